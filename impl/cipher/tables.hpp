@@ -1,0 +1,36 @@
+// The table layouts that a GPU can run, by name.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cipher/bytes.hpp"
+#include "platform/gpu.hpp"
+
+namespace casemate::cipher {
+
+constexpr std::string_view default_tables = "banked";
+
+// The names that are safe on this GPU: "banked", which is the fastest safe shape, and "sg4".
+// Users may choose only among these.
+std::vector<std::string> safe_tables(platform::Gpu& gpu);
+
+// Those, and each exact shape that fits, such as "banked-32x2". They are for tests: a shape made
+// for another GPU's banks gives the right answers but may leak.
+std::vector<std::string> all_tables(platform::Gpu& gpu);
+
+// The exact shape behind a name. Throws Cause::unsupported, listing the safe names, if this GPU
+// has none.
+std::string resolve_tables(platform::Gpu& gpu, std::string_view tables);
+
+// The shared-memory image that the kernels scatter.
+std::vector<std::uint8_t> table_image(platform::Gpu& gpu, std::string_view tables,
+                                      Direction direction);
+
+// What the kernels gather for each row (4), index (256) and lane (64), the lane varying fastest,
+// as little-endian words.
+std::vector<std::uint8_t> table_gather(platform::Gpu& gpu, std::string_view tables,
+                                       Direction direction);
+
+}  // namespace casemate::cipher

@@ -1,0 +1,16 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# casemate_test(<name> SOURCES ... USES ...): the GoogleTest program casemate_<name>_test.
+function(casemate_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  add_executable(casemate_${name}_test ${arg_SOURCES})
+  target_link_libraries(casemate_${name}_test PRIVATE ${arg_USES} GTest::gtest_main)
+  gtest_discover_tests(casemate_${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite ${suites})
+  cmake_path(GET suite PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
