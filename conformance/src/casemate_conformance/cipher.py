@@ -1,0 +1,13 @@
+"""The `cipher` profile: one request, whose reply must have the expected fields."""
+
+from .cases import Case
+from .session import Session
+
+
+def run_case(case: Case, session: Session) -> None:
+    expected = case.fields["expect"]
+    reply = session.call(case.fields["request"])
+    # First, because it explains any other difference; and an answer must not also be a refusal.
+    session.expect('"error"', expected.get("error"), reply.get("error"))
+    for key, value in expected.items():
+        session.expect(f'"{key}"', value, reply.get(key))

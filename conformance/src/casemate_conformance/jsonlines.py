@@ -1,0 +1,37 @@
+"""JSON objects, one on each line: the form of vector files and of the adapter protocol."""
+
+import json
+from typing import Any
+
+Object = dict[str, Any]
+
+
+def encode(value: object) -> str:
+    """Canonical text, so two values are the same exactly if their texts are: 1 is not true."""
+    return json.dumps(value, sort_keys=True, separators=(",", ":"))
+
+
+def decode(line: str) -> Object:
+    """Raises ValueError for anything but one JSON object."""
+    try:
+        value = json.loads(line)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+    if not isinstance(value, dict):
+        raise ValueError("it is not an object")
+    return value
+
+
+def strings(fields: Object, key: str) -> tuple[str, ...]:
+    """The list of strings under a key; a missing list is empty."""
+    value = fields.get(key, [])
+    if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+        raise ValueError(f'"{key}" must be a list of strings')
+    return tuple(value)
+
+
+def string(fields: Object, key: str) -> str:
+    value = fields.get(key)
+    if not isinstance(value, str) or not value:
+        raise ValueError(f'"{key}" must be a string that is not empty')
+    return value

@@ -1,0 +1,81 @@
+"""What a profile uses to run one case."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from cryptography.x509 import Certificate
+
+from . import jsonlines
+from .adapter import Hello
+from .cases import Case
+from .errors import CaseError, Difference
+from .jsonlines import Object
+
+
+class Responder(Protocol):
+    """An Adapter, or a test's stand-in for one."""
+
+    hello: Hello
+
+    def call(self, request: Object) -> Object: ...
+
+
+@dataclass
+class Exchange:
+    request: Object
+    reply: Object | None = None  # none if the adapter did not answer
+
+
+@dataclass
+class Step:
+    title: str
+    exchanges: list[Exchange] = field(default_factory=list)
+
+
+class Session:
+    """Talks to the adapter and records the steps so far, which a failure's report shows."""
+
+    def __init__(self, adapter: Responder, trust_roots: tuple[Certificate, ...] = ()) -> None:
+        self._adapter = adapter
+        self.hello = adapter.hello
+        self.trust_roots = trust_roots  # from --trust-root
+        self.steps: list[Step] = []
+
+    def step(self, title: str) -> None:
+        """Begins a step, in the words of the specification. Later calls belong to it."""
+        self.steps.append(Step(title))
+
+    def call(self, request: Object) -> Object:
+        if not self.steps:
+            self.step(str(request.get("op")))
+        exchange = Exchange(request)
+        self.steps[-1].exchanges.append(exchange)
+        exchange.reply = self._adapter.call(request)
+        return exchange.reply
+
+    def expect(self, what: str, expected: object, actual: object) -> None:
+        """Fails the case unless two JSON values, or two byte strings, are the same."""
+        expected, actual = (x.hex() if isinstance(x, bytes) else x for x in (expected, actual))
+        if jsonlines.encode(expected) != jsonlines.encode(actual):
+            raise CaseError(f"{what} differs", Difference(expected, actual))
+
+
+def reply_bytes(reply: Object, key: str) -> bytes:
+    """A reply's hex field. Fails the case if there is none."""
+    try:
+        return bytes.fromhex(reply[key])
+    except (KeyError, TypeError, ValueError):
+        raise CaseError(f'the reply has no hex string "{key}"') from None
+
+
+def reply_int(reply: Object, key: str) -> int:
+    """A reply's integer field. Fails the case if there is none."""
+    value = reply.get(key)
+    if type(value) is not int:
+        raise CaseError(f'the reply has no integer "{key}"')
+    return value
+
+
+# A profile: it returns if the case passes and raises CaseError if it fails.
+RunCase = Callable[[Case, Session], None]

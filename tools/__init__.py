@@ -1,0 +1,1 @@
+"""The repository's own tools. Run one from the root as `python -m tools.<name>`."""
