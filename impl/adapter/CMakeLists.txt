@@ -1,0 +1,12 @@
+find_package(nlohmann_json 3.11 REQUIRED)
+
+casemate_part(adapter
+  SOURCES buffer.cpp cipher_profile.cpp request.cpp server.cpp
+  USES casemate_cipher nlohmann_json::nlohmann_json OpenSSL::Crypto)
+
+add_executable(casemate-adapter main.cpp)
+target_link_libraries(casemate-adapter PRIVATE casemate_adapter)
+
+# The JSON library is slow to optimise, and nothing here is timed.
+target_compile_options(casemate_adapter PRIVATE -O0)
+target_compile_options(casemate-adapter PRIVATE -O0)
