@@ -1,0 +1,73 @@
+(* Serves the extracted definitions on standard input and output, one reply for each request.
+
+   A message is a line of fields, separated by single spaces: a name, then its arguments. Byte
+   strings are in hex, so an empty one is an empty field. This file only converts. *)
+
+module Coq = Extracted
+
+let rec int_of_positive = function
+  | Coq.XH -> 1
+  | Coq.XO p -> 2 * int_of_positive p
+  | Coq.XI p -> (2 * int_of_positive p) + 1
+
+let int_of_n = function Coq.N0 -> 0 | Coq.Npos p -> int_of_positive p
+let all_bytes = Array.of_list Coq.all_bytes
+
+let of_hex text =
+  if String.length text mod 2 <> 0 then failwith "odd number of hex digits";
+  List.init (String.length text / 2) (fun i ->
+      all_bytes.(int_of_string ("0x" ^ String.sub text (2 * i) 2)))
+
+let to_hex bytes =
+  let text = Buffer.create 64 in
+  List.iter (fun b -> Printf.bprintf text "%02x" (int_of_n (Coq.value b))) bytes;
+  Buffer.contents text
+
+let direction = function
+  | "encrypt" -> Coq.Encrypt
+  | "decrypt" -> Coq.Decrypt
+  | other -> failwith ("unknown direction " ^ other)
+
+let layout name =
+  let banked (s : Coq.shape) =
+    (Printf.sprintf "banked-%dx%d" (int_of_n s.banks) (int_of_n s.stored), Coq.banked s)
+  in
+  match List.assoc_opt name (("sg4", Coq.sg4) :: List.map banked Coq.shapes) with
+  | Some layout -> layout
+  | None -> failwith ("unknown tables " ^ name)
+
+let fields = function
+  | Coq.Data data -> [ "OK"; to_hex data ]
+  | Coq.Sealed (data, tag) -> [ "OK"; to_hex data; to_hex tag ]
+  | Coq.BadKeyLength -> [ "BAD_KEY_LENGTH" ]
+  | Coq.BadIvLength -> [ "BAD_IV_LENGTH" ]
+  | Coq.PartialBlock -> [ "PARTIAL_BLOCK" ]
+  | Coq.BadTagLength -> [ "BAD_TAG_LENGTH" ]
+  | Coq.InvalidTag output -> [ "INVALID_TAG"; to_hex output ]
+
+let answer = function
+  | [ "ecb"; way; key; data ] -> Coq.ecb (direction way) (of_hex key) (of_hex data)
+  | [ "ctr"; key; iv; data ] -> Coq.ctr (of_hex key) (of_hex iv) (of_hex data)
+  | [ "gcm_seal"; key; iv; aad; data ] ->
+      Coq.gcm_seal (of_hex key) (of_hex iv) (of_hex aad) (of_hex data)
+  | [ "gcm_open"; key; iv; aad; data; tag ] ->
+      Coq.gcm_open (of_hex key) (of_hex iv) (of_hex aad) (of_hex data) (of_hex tag)
+  | [ "table_image"; tables; way ] -> Coq.table_image (layout tables) (direction way)
+  | [ "table_gather"; tables; way ] -> Coq.table_gather (layout tables) (direction way)
+  | [ "tag_for"; key; iv; aad; data ] ->
+      Coq.Data (Coq.tag_for (of_hex key) (of_hex iv) (of_hex aad) (of_hex data))
+  | [ "iv_for"; key; j0 ] -> (
+      match Coq.iv_for (of_hex key) (of_hex j0) with
+      | Some iv -> Coq.Data iv
+      | None -> failwith "no IV gives that J0")
+  | _ -> failwith "unknown request, or wrong number of fields"
+
+let () =
+  (* Each minor collection scans the stack, which is as deep as the text is long. *)
+  Gc.set { (Gc.get ()) with minor_heap_size = 4 * 1024 * 1024 };
+  try
+    while true do
+      let request = String.split_on_char ' ' (read_line ()) in
+      print_endline (String.concat " " (fields (answer request)))
+    done
+  with End_of_file -> ()

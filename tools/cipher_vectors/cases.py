@@ -1,0 +1,184 @@
+"""Which cases there are. Each function in FILES makes one file of vectors."""
+
+from collections.abc import Callable, Iterator
+from itertools import cycle, product
+
+from tools.cipher_vectors.inputs import BLOCK, Case, Gcm, ctr, ctr_with_carry, draw, ecb
+from tools.cipher_vectors.oracle import Oracle
+
+KIB = 1024
+KEY_BITS = (128, 192, 256)
+DIRECTIONS = ("encrypt", "decrypt")
+EXACT_TABLES = ("sg4", "banked-32x4", "banked-32x2", "banked-64x1", "banked-1x1")
+TABLES = ("banked", *EXACT_TABLES)
+
+# Implementations tend to change kernels for bulk data. Casemate's do so at this size.
+BULK = 64 * KIB
+
+# Around a block, a wave of 32 or 64 blocks, and a page.
+SIZES = (0, 1, 15, 16, 17, 31, 32, 33, 48, 255, 511, 512, 513, 1023, 1025)
+PAGE_SIZES = (4 * KIB - 1, 4 * KIB, 4 * KIB + 1)
+
+
+def ecb_cases(_: Oracle) -> Iterator[Case]:
+    for direction, bits in product(DIRECTIONS, KEY_BITS):
+        for blocks in (0, 1, 2, 3, 4, 7, 31, 32, 33, 63, 64, 65, 257):
+            yield ecb(direction, bits, f"blocks/{blocks}", blocks * BLOCK)
+        for key, data in product(("00", "ff"), repeat=2):
+            case = ecb(direction, bits, f"constant/key-{key}-data-{data}", BLOCK)
+            yield case.changed(key=key * (bits // 8), data=data * BLOCK)
+
+
+def ctr_cases(_: Oracle) -> Iterator[Case]:
+    for bits in KEY_BITS:
+        for size in (*SIZES, *PAGE_SIZES):
+            yield ctr(bits, f"size/{size}", size)
+        for size in (0, 16, 45, 1000):
+            yield ctr(bits, f"decrypt/{size}", size).changed(direction="decrypt")
+        yield ctr(bits, "zero-counter", 3 * BLOCK).changed(iv="00" * BLOCK)
+        for carry in (8, 16, 24, 32, 64, 96, 128):
+            yield ctr_with_carry(bits, "carry", 3 * BLOCK, carry, 1)
+            yield ctr_with_carry(bits, "carry", 70 * BLOCK + 5, carry, 37)
+    for size in range(2, BLOCK - 1):
+        yield ctr(128, f"size/{size}", size)
+
+
+def gcm_cases(oracle: Oracle) -> Iterator[Case]:
+    for gcm in (Gcm(oracle, "seal"), Gcm(oracle, "open")):
+        for bits in KEY_BITS:
+            for size in SIZES:
+                yield gcm(bits, f"size/{size}", size)
+            for size in (1, 8, 11, 12, 13, 15, 16, 17, 60, 128):
+                yield gcm(bits, f"iv/{size}", 37, iv_size=size)
+            for size in (0, 1, 15, 16, 17, 32, 513):
+                yield gcm(bits, f"aad/{size}", 33, aad_size=size)
+            for size in (0, 1, 16, 100):
+                yield gcm(bits, f"aad-only/{size}", 0, aad_size=size)
+            for blocks in (0, 1, 37):
+                yield gcm(
+                    bits, f"wrap/after-{blocks}-blocks", blocks * BLOCK + 40, wrap_after=blocks
+                )
+        for bits, size in zip(KEY_BITS, PAGE_SIZES, strict=True):
+            yield gcm(bits, f"size/{size}", size)
+            yield gcm(bits, f"aad/{size}", 33, aad_size=size)
+            yield gcm(bits, f"aad-and-size/{size}", size, aad_size=size)
+
+
+def altered_cases(oracle: Oracle) -> Iterator[Case]:
+    """Each would open, but for one change."""
+    gcm = Gcm(oracle, "open")
+    for bits in KEY_BITS:
+        for field, (place, bit) in product(
+            ("tag", "data", "aad", "iv", "key"), (("first", 0), ("last", -1))
+        ):
+            yield gcm(bits, f"altered/{field}-{place}-bit", 37).with_bit_flipped(field, bit)
+        yield gcm(bits, "altered/long-iv", 37, iv_size=60).with_bit_flipped("iv", -1)
+        yield gcm(bits, "altered/tag-of-nothing", 0, aad_size=0).with_bit_flipped("tag", 77)
+        yield gcm(bits, "altered/aad-only", 0).with_bit_flipped("aad", 77)
+        yield gcm(bits, "altered/tag-of-a-page", 4 * KIB + 1).with_bit_flipped("tag", 77)
+        yield gcm(bits, "altered/zero-tag", 37).changed(tag="00" * BLOCK)
+        # The padded blocks stay the same, so only the lengths tell these apart.
+        for field in ("data", "aad"):
+            case = gcm(bits, f"altered/{field}-with-zero-added", 37)
+            yield case.changed(**{field: case.request[field] + "00"})
+        case = gcm(bits, "altered/aad-moved-to-data", BLOCK, aad_size=BLOCK)
+        yield case.changed(aad="", data=case.request["aad"] + case.request["data"])
+    # A comparison that skips any one byte of the tag fails one of these.
+    for byte in range(BLOCK):
+        case = gcm(256, f"altered/tag-byte-{byte}", BLOCK)
+        yield case.with_bit_flipped("tag", 8 * byte + byte % 8)
+
+
+def refused_cases(oracle: Oracle) -> Iterator[Case]:
+    seal, open_ = Gcm(oracle, "seal"), Gcm(oracle, "open")
+
+    def resized(case: Case, **sizes: int) -> Case:
+        return case.changed(**{field: draw(case.name, field, n) for field, n in sizes.items()})
+
+    for size in (0, 8, 15, 17, 20, 31, 33, 64):
+        label = f"refused/key-{size}"
+        for direction in DIRECTIONS:
+            yield resized(ecb(direction, 128, label, BLOCK), key=size)
+        for build in (ctr, seal, open_):
+            yield resized(build(128, label, BLOCK), key=size)
+    for direction, size in product(DIRECTIONS, (1, 15, 17, 24, 4 * KIB + 8)):
+        yield ecb(direction, 128, f"refused/size-{size}", size)
+    for size in (0, 8, 12, 15, 17, 32):
+        yield ctr(128, f"refused/iv-{size}", BLOCK, iv_size=size)
+    for gcm in (seal, open_):
+        yield resized(gcm(128, "refused/iv-0", BLOCK), iv=0)
+    # A prefix of the right tag, or the right tag and more, must not open.
+    for size in (0, 4, 8, 12, 15, 17):
+        case = open_(128, f"refused/tag-{size}", BLOCK)
+        yield case.changed(tag=(case.request["tag"] + "00")[: 2 * size])
+
+    # With nothing to encrypt, the checks still run.
+    yield resized(ecb("encrypt", 128, "refused/key-with-no-data", 0), key=15)
+    yield ctr(128, "refused/iv-with-no-data", 0, iv_size=12)
+
+    # With two faults, the earlier check names the error.
+    yield resized(ecb("encrypt", 128, "refused/key-before-size", 15), key=15)
+    for build in (ctr, seal, open_):
+        yield resized(build(128, "refused/key-before-iv", BLOCK), key=15, iv=0)
+    yield resized(open_(128, "refused/key-before-tag", BLOCK), key=15, tag=12)
+    yield resized(open_(128, "refused/iv-before-tag", BLOCK), iv=0, tag=12)
+
+
+def bulk_cases(oracle: Oracle) -> Iterator[Case]:
+    seal, open_ = Gcm(oracle, "seal"), Gcm(oracle, "open")
+    for direction, bits in product(DIRECTIONS, KEY_BITS):
+        yield ecb(direction, bits, "bulk", BULK + 3 * BLOCK)
+
+    yield ctr(128, "bulk/aligned", BULK).changed(iv="00" * BLOCK)
+    yield ctr(256, "bulk/just-under", BULK - 1)
+    # Over 2^16 blocks, so that it passes through every value of the two low counter bytes.
+    yield ctr_with_carry(128, "bulk", 1024 * KIB + 45, 32, 30001)
+    yield ctr_with_carry(192, "bulk", BULK + 1, 16, 2049)
+    yield ctr_with_carry(256, "bulk", BULK + 4111, 24, 255)
+    yield ctr_with_carry(256, "bulk", 2 * BULK + 7, 32, 8191)
+    yield ctr_with_carry(192, "bulk", BULK + 33, 64, 1)
+    yield ctr_with_carry(256, "bulk", BULK + 250, 128, 3000)
+
+    yield seal(128, "bulk/aligned", BULK, aad_size=0)
+    yield seal(256, "bulk/ragged", 512 * KIB + 1013, aad_size=13)
+    yield seal(192, "bulk/long-iv", BULK + 17, iv_size=60)
+    yield seal(256, "bulk/aad-and-data", BULK + 255, aad_size=BULK + 4101)
+    yield seal(128, "bulk/aad-only", 0, aad_size=BULK + 9)
+    yield seal(256, "bulk/wrap", BULK + 1029, wrap_after=1999)
+    yield open_(256, "bulk/ragged", 3 * BULK + 517)
+    yield open_(192, "bulk/aad", 100, aad_size=BULK + 31)
+    yield open_(128, "bulk/wrap", BULK + 15, wrap_after=4001)
+    yield open_(256, "bulk/altered/tag", BULK + 5).with_bit_flipped("tag", -1)
+    yield open_(128, "bulk/altered/aad", BULK + BLOCK).with_bit_flipped("aad", 0)
+
+
+def table_cases(oracle: Oracle) -> Iterator[Case]:
+    seal, open_ = Gcm(oracle, "seal"), Gcm(oracle, "open")
+    # An image depends on the shape, which the name "banked" leaves open.
+    for kind, names in (("image", EXACT_TABLES), ("gather", TABLES)):
+        for tables, direction in product(names, DIRECTIONS):
+            request = {"op": f"table_{kind}", "tables": tables, "direction": direction}
+            yield Case(f"cipher/table-{kind}/{tables}/{direction}", request | {"digest": True})
+
+    for tables, bulk_bits in zip(TABLES, cycle(KEY_BITS)):
+        label = f"tables/{tables}"
+        cases = [
+            ctr_with_carry(bulk_bits, f"{label}/bulk", BULK + 19, 16, 777),
+            seal(bulk_bits, f"{label}/bulk", BULK + 19),
+        ]
+        for bits in KEY_BITS:
+            # More blocks than a wave has lanes.
+            cases += [ecb(direction, bits, label, 67 * BLOCK) for direction in DIRECTIONS]
+            cases += [build(bits, label, 67 * BLOCK + 9) for build in (ctr, seal, open_)]
+        yield from (case.changed(tables=tables) for case in cases)
+
+
+FILES: dict[str, Callable[[Oracle], Iterator[Case]]] = {
+    "ecb.jsonl": ecb_cases,
+    "ctr.jsonl": ctr_cases,
+    "gcm.jsonl": gcm_cases,
+    "altered.jsonl": altered_cases,
+    "refused.jsonl": refused_cases,
+    "bulk.jsonl": bulk_cases,
+    "tables.jsonl": table_cases,
+}

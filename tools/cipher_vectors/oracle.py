@@ -1,0 +1,104 @@
+"""Answers adapter requests with the program that is extracted from proofs/."""
+
+import hashlib
+import resource
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+Message = dict[str, Any]
+
+ROOT = Path(__file__).resolve().parents[2]
+
+# The definitions recurse once for each byte of a text, as the standards' formulas do.
+STACK_BYTES = 256 << 20
+
+# The name leaves the shape to the device. By `banked_is_lawful` all shapes gather alike.
+ANY_BANKED_SHAPE = "banked-32x4"
+
+
+class OracleError(Exception):
+    """The extracted program could not be built, or gave no answer."""
+
+
+def expand(field: str | Message) -> bytes:
+    """The bytes that a request's field stands for."""
+    if isinstance(field, str):
+        return bytes.fromhex(field)
+    return hashlib.shake_128(bytes.fromhex(field["shake128"])).digest(field["size"])
+
+
+class Oracle:
+    """Speaks the line format of proofs/Oracle/oracle.ml."""
+
+    def __init__(self, requests: IO[str], replies: IO[str]) -> None:
+        self._requests = requests
+        self._replies = replies
+
+    def answer(self, request: Message) -> Message:
+        """What a conforming adapter replies, without the free text of a refusal."""
+        status, *outputs = self._ask(*_command(request))
+        reply = {} if status == "OK" else {"error": status}
+        reply.update(zip(("data", "tag"), outputs, strict=False))
+        if request.get("digest") and "data" in reply:
+            reply["sha256"] = hashlib.sha256(bytes.fromhex(reply.pop("data"))).hexdigest()
+        return reply
+
+    def tag_for(self, request: Message) -> str:
+        """The tag under which the request's data opens as a ciphertext."""
+        return self._ask("tag_for", *_hex_fields(request, "key", "iv", "aad", "data"))[1]
+
+    def iv_for(self, key: str, j0: str) -> str:
+        """A GCM IV whose pre-counter block is `j0`."""
+        return self._ask("iv_for", key, j0)[1]
+
+    def _ask(self, *fields: str) -> list[str]:
+        print(*fields, file=self._requests, flush=True)
+        line = self._replies.readline()
+        if not line.endswith("\n"):
+            raise OracleError(f"the extracted program ended during a request for {fields[0]}")
+        return line[:-1].split(" ")
+
+
+def _hex_fields(request: Message, *names: str) -> list[str]:
+    return [expand(request[name]).hex() for name in names]
+
+
+def _command(request: Message) -> list[str]:
+    """`tables` plays no part in a cipher's answer: by the theorems, no layout changes it."""
+    match request:
+        case {"op": "aes", "mode": "ecb", "direction": direction}:
+            return ["ecb", direction, *_hex_fields(request, "key", "data")]
+        case {"op": "aes", "mode": "ctr"}:
+            return ["ctr", *_hex_fields(request, "key", "iv", "data")]
+        case {"op": "gcm_seal"}:
+            return ["gcm_seal", *_hex_fields(request, "key", "iv", "aad", "data")]
+        case {"op": "gcm_open"}:
+            return ["gcm_open", *_hex_fields(request, "key", "iv", "aad", "data", "tag")]
+        case {"op": "table_gather", "tables": "banked", "direction": direction}:
+            return ["table_gather", ANY_BANKED_SHAPE, direction]
+        case {"op": "table_image" | "table_gather" as op, "tables": tables, "direction": direction}:
+            return [op, tables, direction]
+    raise OracleError(f"not a request of the cipher profile: {request}")
+
+
+@contextmanager
+def start(build: Path) -> Iterator[Oracle]:
+    """Brings the program in `build` up to date with proofs/, and runs it."""
+    build = build.resolve()
+    make = ["make", "--silent", "-C", str(ROOT / "proofs"), f"BUILD={build}", "oracle"]
+    if subprocess.run(make, check=False).returncode != 0:
+        raise OracleError("the extracted program did not build; it needs Coq and OCaml")
+
+    _, hard_limit = resource.getrlimit(resource.RLIMIT_STACK)
+    if 0 <= hard_limit < STACK_BYTES:
+        raise OracleError(f"the stack limit (ulimit -Hs) must be {STACK_BYTES >> 10} KiB or more")
+    resource.setrlimit(resource.RLIMIT_STACK, (STACK_BYTES, hard_limit))
+
+    pipe = subprocess.PIPE
+    with subprocess.Popen([build / "oracle"], stdin=pipe, stdout=pipe, text=True) as process:
+        assert process.stdin is not None
+        assert process.stdout is not None
+        yield Oracle(process.stdin, process.stdout)
