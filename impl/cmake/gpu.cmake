@@ -1,0 +1,87 @@
+# Picks the GPU back end. Defines casemate_vendor, the vendor's runtime, and casemate_kernels_for(),
+# which compiles one HIP source for the CPU and for that GPU.
+#
+# The vendors' compilers are run by custom commands, because CMake's CUDA and HIP languages
+# recognise neither the CUDA toolkit's Python packages nor Debian's ROCm.
+
+set(CASEMATE_GPU auto CACHE STRING "The GPU back end: auto, cuda, hip or none")
+set(CASEMATE_HIP_ARCHITECTURES "" CACHE STRING "AMD targets; by default, this machine's")
+
+set(casemate_gpu ${CASEMATE_GPU})
+if(casemate_gpu STREQUAL "auto")
+  if(EXISTS /dev/nvidiactl)
+    set(casemate_gpu cuda)
+  elseif(EXISTS /dev/kfd)
+    set(casemate_gpu hip)
+  else()
+    set(casemate_gpu none)
+  endif()
+endif()
+message(STATUS "Casemate's GPU back end: ${casemate_gpu}")
+
+macro(casemate_find_compiler variable program)
+  find_program(${variable} ${program} PATHS ${ARGN})
+  if(NOT ${variable})
+    message(FATAL_ERROR "The ${casemate_gpu} back end needs ${program}. Install it, or build for "
+                        "the CPU alone with -DCASEMATE_GPU=none.")
+  endif()
+  file(REAL_PATH ${${variable}} toolkit)
+  cmake_path(GET toolkit PARENT_PATH toolkit)
+  cmake_path(GET toolkit PARENT_PATH toolkit)
+endmacro()
+
+add_library(casemate_vendor INTERFACE)
+if(casemate_gpu STREQUAL "cuda")
+  casemate_find_compiler(CMAKE_CUDA_COMPILER nvcc /usr/local/cuda/bin)
+  find_path(CASEMATE_VENDOR_INCLUDE cuda_runtime_api.h HINTS ${toolkit}/include REQUIRED)
+  # Static, so that the library also loads on a machine that has no CUDA.
+  find_library(CASEMATE_VENDOR_LIBRARY cudart_static HINTS ${toolkit}/lib64 ${toolkit}/lib REQUIRED)
+  target_compile_definitions(casemate_vendor INTERFACE CASEMATE_WITH_CUDA)
+  set(casemate_gpu_command ${CMAKE_CUDA_COMPILER} -x cu -ccbin ${CMAKE_CXX_COMPILER}
+      --expt-relaxed-constexpr -lineinfo -Xptxas=--warn-on-spills
+      -Xcompiler=-fPIC,-fvisibility=hidden)
+  if(NOT CMAKE_CUDA_ARCHITECTURES AND EXISTS /dev/nvidiactl)
+    list(APPEND casemate_gpu_command -arch=native)
+  elseif(NOT CMAKE_CUDA_ARCHITECTURES)
+    set(CMAKE_CUDA_ARCHITECTURES 80 90)
+  endif()
+  foreach(sm ${CMAKE_CUDA_ARCHITECTURES})
+    list(APPEND casemate_gpu_command -gencode=arch=compute_${sm},code=sm_${sm}
+         -gencode=arch=compute_${sm},code=compute_${sm})
+  endforeach()
+elseif(casemate_gpu STREQUAL "hip")
+  casemate_find_compiler(CASEMATE_HIPCC hipcc /opt/rocm/bin)
+  find_path(CASEMATE_VENDOR_INCLUDE hip/hip_runtime_api.h HINTS ${toolkit}/include REQUIRED)
+  find_library(CASEMATE_VENDOR_LIBRARY amdhip64 HINTS ${toolkit}/lib REQUIRED)
+  target_compile_definitions(casemate_vendor INTERFACE CASEMATE_WITH_HIP __HIP_PLATFORM_AMD__)
+  list(TRANSFORM CASEMATE_HIP_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE targets)
+  set(casemate_gpu_command ${CMAKE_COMMAND} -E env HIP_PLATFORM=amd ${CASEMATE_HIPCC} -x hip
+      ${targets} -fPIC -fvisibility=hidden -Wall)
+elseif(NOT casemate_gpu STREQUAL "none")
+  message(FATAL_ERROR "CASEMATE_GPU is '${CASEMATE_GPU}'. It must be auto, cuda, hip or none.")
+endif()
+
+if(casemate_gpu_command)
+  target_include_directories(casemate_vendor SYSTEM INTERFACE ${CASEMATE_VENDOR_INCLUDE})
+  target_link_libraries(casemate_vendor INTERFACE ${CASEMATE_VENDOR_LIBRARY} ${CMAKE_DL_LIBS} rt)
+endif()
+
+function(casemate_kernels_for target source)
+  target_sources(${target} PRIVATE ${source})
+  set_source_files_properties(${source} PROPERTIES LANGUAGE CXX)
+  if(NOT casemate_gpu_command)
+    return()
+  endif()
+  set(object ${CMAKE_CURRENT_BINARY_DIR}/${source}.${casemate_gpu}.o)
+  add_custom_command(
+    OUTPUT ${object}
+    COMMAND ${casemate_gpu_command} -std=c++17 -O3
+            "-I$<JOIN:$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>,;-I>"
+            -MD -MF ${object}.d -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${object}
+    DEPENDS ${source}
+    DEPFILE ${object}.d
+    COMMENT "Building ${source} for ${casemate_gpu}"
+    COMMAND_EXPAND_LISTS VERBATIM)
+  target_sources(${target} PRIVATE ${object})
+  target_compile_definitions(${target} PRIVATE CASEMATE_GPU_KERNELS)
+endfunction()

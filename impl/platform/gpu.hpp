@@ -89,4 +89,8 @@ Backend default_backend();
 // missing or this build cannot drive it. With no ordinal, takes the thread's current GPU.
 Gpu& open(Backend backend = default_backend(), std::optional<int> ordinal = std::nullopt);
 
+// Another view of a GPU, which claims these properties. Tests use it to run the configurations of
+// other hardware. Only the CPU back end can change its wave size.
+Gpu& open_as(const Properties& properties);
+
 }  // namespace casemate::platform

@@ -1,0 +1,140 @@
+#include "cipher/gcm_message.hpp"
+
+#include <cstring>
+
+namespace casemate::cipher {
+namespace {
+
+using kernels::Ending;
+using kernels::swap_bytes;
+
+constexpr std::size_t plain_iv_bytes = 12;
+
+kernels::Block lengths_in_bits(std::uint64_t aad_bytes, std::uint64_t text_bytes) {
+  return {swap_bytes(aad_bytes >> 29), swap_bytes(aad_bytes << 3), swap_bytes(text_bytes >> 29),
+          swap_bytes(text_bytes << 3)};
+}
+
+}  // namespace
+
+GcmMessage::Scratch::Scratch(platform::Gpu& gpu)
+    : accumulator(gpu, platform::Memory::gpu, sizeof(kernels::Accumulator)),
+      mailbox(gpu, platform::Memory::host, sizeof(Mailbox)),
+      last_use(gpu) {
+  const platform::OwnedStream own(gpu);
+  gpu.fill(accumulator.data(), 0, accumulator.size(), own.get());
+  gpu.synchronize(own.get());
+}
+
+GcmMessage::GcmMessage(const KeyedKernels& keyed, const kernels::HashKey* hash_key, Bytes iv,
+                       platform::Stream stream)
+    : keyed_(keyed),
+      gpu_(keyed.gpu()),
+      stream_(stream),
+      // Scratch that another stream still uses would make this one wait for it.
+      scratch_(gpu_,
+               [&](const Scratch& idle) {
+                 return !idle.queued || idle.stream == stream ||
+                        gpu_.has_passed(idle.last_use.get());
+               }),
+      hash_{hash_key, reinterpret_cast<kernels::Accumulator*>(scratch_->accumulator.data())} {
+  // Even on an equal handle: the per-thread default stream has the same one in every thread.
+  if (scratch_->queued) gpu_.wait(stream_, scratch_->last_use.get());
+
+  if (iv.size == plain_iv_bytes) {
+    std::memcpy(counter_.j0.data(), iv.data, iv.size);
+    counter_.j0 = kernels::with_count(counter_.j0, 1);
+  } else {
+    pass(iv, nullptr, 1, hash_, trailer_for(Ending::store_j0, {}, iv.size));
+    counter_.stored_j0 = &hash_.accumulator->j0;
+  }
+}
+
+bool GcmMessage::seal(Bytes aad, Bytes in, std::uint8_t* out, std::uint8_t* tag) {
+  const bool tag_on_gpu = on_gpu(gpu_, {tag, tag_bytes});
+  kernels::Trailer trailer = trailer_for(Ending::write_tag, aad, in.size);
+  trailer.tag = tag_on_gpu ? tag : mailbox().tag.data();
+  bool queued = pass(in, out, 1, hash_, trailer);
+  if (!tag_on_gpu) {
+    if (queued) gpu_.synchronize(stream_);
+    queued = false;
+    std::memcpy(tag, mailbox().tag.data(), tag_bytes);
+  }
+  end(queued);
+  return queued;
+}
+
+bool GcmMessage::open(Bytes aad, Bytes in, const std::uint8_t* tag, std::uint8_t* out) {
+  kernels::Trailer trailer = trailer_for(Ending::check_tag, aad, in.size);
+  if (on_gpu(gpu_, {tag, tag_bytes})) {
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): this ending only reads it
+    trailer.tag = const_cast<std::uint8_t*>(tag);
+  } else {
+    gpu_.synchronize(stream_);  // its earlier work may be what writes the tag
+    std::memcpy(mailbox().tag.data(), tag, tag_bytes);
+    trailer.tag = mailbox().tag.data();
+  }
+  mailbox().tag_matches = 0;
+  trailer.tag_matches = &mailbox().tag_matches;
+  if (pass(in, nullptr, 1, hash_, trailer)) gpu_.synchronize(stream_);
+
+  const bool matches = mailbox().tag_matches == 1;
+  if (matches) pass(in, out, 0, {}, {});
+  end(false);  // of the scratch, decryption uses only a stored J0
+  return matches;
+}
+
+GcmMessage::Mailbox& GcmMessage::mailbox() const {
+  return *reinterpret_cast<Mailbox*>(scratch_->mailbox.data());
+}
+
+// Short AAD rides in the trailer. Any other is hashed here.
+kernels::Trailer GcmMessage::trailer_for(Ending ending, Bytes aad, std::uint64_t text_bytes) {
+  kernels::Trailer trailer{};
+  trailer.ending = ending;
+  trailer.lengths = lengths_in_bits(aad.size, text_bytes);
+  const std::uint64_t blocks_after = kernels::blocks_in(text_bytes) + 1;
+  const bool reachable = on_gpu(gpu_, aad);
+  if (reachable && aad.size < min_span_piece_bytes) {
+    trailer.aad = {aad.data, nullptr, aad.size, blocks_after};
+  } else if (!reachable && aad.size <= sizeof trailer.short_aad) {
+    trailer.aad = {nullptr, nullptr, aad.size, blocks_after};
+    std::memcpy(trailer.short_aad.data(), aad.data, aad.size);
+  } else {
+    pass(aad, nullptr, blocks_after, hash_, {});
+  }
+  return trailer;
+}
+
+// Runs a text and then the trailer. Returns whether they may still be running.
+bool GcmMessage::pass(Bytes in, std::uint8_t* out, std::uint64_t blocks_after,
+                      const kernels::Hash& hash, const kernels::Trailer& trailer) {
+  bool whole = false;
+  const bool queued = for_each_chunk(gpu_, in, out, stream_, [&](const Chunk& chunk) {
+    const std::uint64_t later = kernels::blocks_in(in.size - chunk.offset - chunk.size);
+    kernels::Counter counter = counter_;
+    counter.first = 1 + chunk.offset / block_bytes;
+    const bool alone = chunk.size == in.size;
+    if (alone) whole = true;
+    keyed_.run({chunk.in, chunk.out, chunk.size, blocks_after + later}, counter, hash,
+               alone ? trailer : kernels::Trailer{}, chunk.queue);
+  });
+  if (!whole && trailer.ending != Ending::none) {
+    keyed_.run({}, counter_, hash, trailer, whole_gpu(gpu_, stream_));
+    gpu_.synchronize(stream_);
+  }
+  return queued;
+}
+
+void GcmMessage::end(bool queued) {
+  // A derived J0 and its IV together give away the hash key.
+  if (counter_.stored_j0 != nullptr) {
+    gpu_.fill(&hash_.accumulator->j0, 0, sizeof(kernels::Block), stream_);
+    queued = true;
+  }
+  if (queued) gpu_.record(scratch_->last_use.get(), stream_);
+  scratch_->queued = queued;
+  scratch_->stream = stream_;
+}
+
+}  // namespace casemate::cipher

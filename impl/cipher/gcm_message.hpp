@@ -1,0 +1,54 @@
+// One GCM message on its way through the kernels (SP 800-38D, section 7).
+#pragma once
+
+#include "cipher/keyed_kernels.hpp"
+#include "cipher/pool.hpp"
+#include "platform/owners.hpp"
+
+namespace casemate::cipher {
+
+// It is used for one call of seal() or open(), with arguments that have been checked.
+class GcmMessage {
+ public:
+  GcmMessage(const KeyedKernels& keyed, const kernels::HashKey* hash_key, Bytes iv,
+             platform::Stream stream);
+
+  // Whether the work may still be running.
+  bool seal(Bytes aad, Bytes in, std::uint8_t* out, std::uint8_t* tag);
+
+  // Whether the tag matched. If not, nothing was written.
+  bool open(Bytes aad, Bytes in, const std::uint8_t* tag, std::uint8_t* out);
+
+ private:
+  // Pinned memory, through which a tag or a verdict reaches the host.
+  struct Mailbox {
+    alignas(16) std::array<std::uint8_t, tag_bytes> tag;
+    std::uint32_t tag_matches;
+  };
+
+  struct Scratch {
+    explicit Scratch(platform::Gpu& gpu);
+
+    platform::Allocation accumulator;
+    platform::Allocation mailbox;
+    platform::OwnedEvent last_use;
+    // Whether last_use may be yet to pass, and on which stream.
+    bool queued = false;
+    platform::Stream stream = nullptr;
+  };
+
+  [[nodiscard]] Mailbox& mailbox() const;
+  kernels::Trailer trailer_for(kernels::Ending ending, Bytes aad, std::uint64_t text_bytes);
+  bool pass(Bytes in, std::uint8_t* out, std::uint64_t blocks_after, const kernels::Hash& hash,
+            const kernels::Trailer& trailer);
+  void end(bool queued);
+
+  const KeyedKernels& keyed_;
+  platform::Gpu& gpu_;
+  platform::Stream stream_;
+  Lease<Scratch> scratch_;
+  kernels::Hash hash_;
+  kernels::Counter counter_{};
+};
+
+}  // namespace casemate::cipher

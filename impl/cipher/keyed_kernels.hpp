@@ -1,0 +1,51 @@
+// A key's schedule with the kernels of one layout: turns pieces of messages into launches.
+#pragma once
+
+#include <string_view>
+
+#include "cipher/bytes.hpp"
+#include "cipher/staging.hpp"
+#include "kernels/catalog.hpp"
+
+namespace casemate::cipher {
+
+// Throws Cause::unsupported if this GPU has no such layout.
+const kernels::LayoutKernels& find_layout(platform::Gpu& gpu, std::string_view tables);
+
+// Below this, the edge kernel alone is quicker than a span kernel and then the edge kernel.
+constexpr std::size_t min_span_piece_bytes = std::size_t{64} << 10;
+
+class KeyedKernels {
+ public:
+  KeyedKernels(platform::Gpu& gpu, Bytes key, std::string_view tables);
+  KeyedKernels(const KeyedKernels&) = delete;
+  KeyedKernels& operator=(const KeyedKernels&) = delete;
+  ~KeyedKernels();
+
+  [[nodiscard]] platform::Gpu& gpu() const { return gpu_; }
+
+  void ecb(Direction direction, const Chunk& chunk) const;
+
+  // Encrypts a piece if it has an output, hashes it if there is a hash key, and then runs the
+  // trailer, whose AAD must be shorter than min_span_piece_bytes.
+  void run(kernels::Piece piece, kernels::Counter counter, const kernels::Hash& hash,
+           const kernels::Trailer& trailer, Queue queue) const;
+
+  void make_hash_key(kernels::HashKey* key, platform::Stream stream) const;
+
+ private:
+  template <class Argument>
+  void launch(const kernels::Kernel<Argument>& kernel, std::uint64_t blocks, Argument argument,
+              platform::Stream stream) const;
+
+  [[nodiscard]] const kernels::Kernel<kernels::SpanArgument>& span_kernel(bool encrypts,
+                                                                          bool hashes) const;
+
+  platform::Gpu& gpu_;
+  const kernels::Catalog& catalog_;
+  const kernels::LayoutKernels& layout_;
+  kernels::Schedule forward_{};
+  kernels::Schedule inverse_{};
+};
+
+}  // namespace casemate::cipher

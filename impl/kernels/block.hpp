@@ -1,0 +1,42 @@
+// Sixteen bytes as four little-endian words: the columns of an AES state. For host and kernels.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace casemate::kernels {
+
+using u8 = std::uint8_t;
+using u32 = std::uint32_t;
+using u64 = std::uint64_t;
+
+using Block = std::array<u32, 4>;
+
+constexpr Block operator^(const Block& a, const Block& b) {
+  return {a[0] ^ b[0], a[1] ^ b[1], a[2] ^ b[2], a[3] ^ b[3]};
+}
+
+// `a` where the mask is set, else `b`.
+constexpr Block select(u32 mask, const Block& a, const Block& b) {
+  return {(a[0] & mask) | (b[0] & ~mask), (a[1] & mask) | (b[1] & ~mask),
+          (a[2] & mask) | (b[2] & ~mask), (a[3] & mask) | (b[3] & ~mask)};
+}
+
+constexpr u32 rotate_left(u32 word, unsigned bits) {
+  return word << bits | word >> ((32 - bits) % 32);
+}
+
+constexpr u32 swap_bytes(u32 word) {
+  return word << 24 | (word & 0xFF00) << 8 | (word >> 8 & 0xFF00) | word >> 24;
+}
+
+// The big-endian number in a counter block's last four bytes.
+constexpr u32 count_of(const Block& counter) { return swap_bytes(counter[3]); }
+
+constexpr Block with_count(const Block& counter, u32 count) {
+  return {counter[0], counter[1], counter[2], swap_bytes(count)};
+}
+
+constexpr u64 blocks_in(u64 bytes) { return (bytes + sizeof(Block) - 1) / sizeof(Block); }
+
+}  // namespace casemate::kernels

@@ -1,0 +1,40 @@
+// Runs a kernel's block on the CPU: a fiber for each thread, with real barriers and exchanges.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "platform/gpu.hpp"
+
+namespace casemate::platform::cpu {
+
+// What Launch::kernel points to.
+using Entry = void (*)(const void* argument);
+
+void run_block(const Launch& launch, const void* argument, unsigned block, unsigned wave_size);
+
+// The rest is called by the kernel.
+
+struct Dimension {
+  unsigned x;
+};
+
+struct Position {
+  Dimension thread, block, threads, blocks;
+  std::uint8_t* shared;
+};
+
+const Position& position();
+
+void synchronize_block();
+
+// Waits for the whole wave, then gives what `thread` of the block has offered.
+using Words = std::array<std::uint32_t, 4>;
+Words exchange(const Words& offer, unsigned thread);
+
+// words[index], found by reading all of them, so that the CPU's caches learn nothing of the index.
+// The count is a multiple of 32.
+std::uint32_t scan(const std::uint8_t* words, unsigned count, std::uint32_t index);
+
+}  // namespace casemate::platform::cpu

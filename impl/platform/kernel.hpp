@@ -1,0 +1,197 @@
+// What a kernel may use, on each of the three compilers: HIP's own names, and the few operations
+// that vendors spell differently.
+//
+// A kernel source is compiled once for the CPU and once for the GPU, so its code lives in the
+// namespace CASEMATE_TARGET. Lanes cooperate in groups of 32, two of which make a wave of 64.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <cstring>
+
+#if defined(__HIP__)
+#include <hip/hip_runtime.h>
+#define CASEMATE_TARGET gpu
+#define CASEMATE_ARGUMENT const
+#elif defined(__CUDACC__)
+#define CASEMATE_TARGET gpu
+// Lets a kernel index its argument without copying it to local memory.
+#define CASEMATE_ARGUMENT const __grid_constant__
+#else
+#include "platform/cpu_lanes.hpp"
+#define CASEMATE_TARGET cpu
+#define CASEMATE_ARGUMENT const
+#define CASEMATE_ON_CPU
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): HIP's names
+#define __global__
+#define __device__
+#define __forceinline__ inline
+#define __launch_bounds__(...)
+#define threadIdx (::casemate::platform::cpu::position().thread)
+#define blockIdx (::casemate::platform::cpu::position().block)
+#define blockDim (::casemate::platform::cpu::position().threads)
+#define gridDim (::casemate::platform::cpu::position().blocks)
+#define __syncthreads() ::casemate::platform::cpu::synchronize_block()
+#define __threadfence() __atomic_thread_fence(__ATOMIC_SEQ_CST)
+#define __popc(word) __builtin_popcount(word)
+#define atomicAdd(address, word) __atomic_fetch_add(address, word, __ATOMIC_SEQ_CST)
+#define atomicExch(address, word) __atomic_exchange_n(address, word, __ATOMIC_SEQ_CST)
+#define atomicXor(address, word) __atomic_fetch_xor(address, word, __ATOMIC_SEQ_CST)
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+#endif
+
+#define CASEMATE_INLINE __device__ __forceinline__
+
+#if defined(CASEMATE_ON_CPU)
+#define CASEMATE_UNROLL
+#define CASEMATE_NO_UNROLL
+#else
+#define CASEMATE_UNROLL _Pragma("unroll")
+#define CASEMATE_NO_UNROLL _Pragma("unroll 1")
+#endif
+
+namespace casemate::platform::CASEMATE_TARGET {
+
+using Words = std::array<std::uint32_t, 4>;
+
+constexpr unsigned group_lanes = 32;
+
+#if defined(CASEMATE_ON_CPU)
+constexpr bool on_cpu = true;
+#else
+constexpr bool on_cpu = false;
+#endif
+
+#if defined(__HIP__)
+constexpr bool may_have_bit_matrix = false;
+#else
+constexpr bool may_have_bit_matrix = true;
+#endif
+
+// What Launch::kernel takes.
+template <class Argument, void (*Kernel)(Argument)>
+const void* entry() {
+#if defined(CASEMATE_ON_CPU)
+  const Entry call = [](const void* argument) { Kernel(*static_cast<const Argument*>(argument)); };
+  return reinterpret_cast<const void*>(call);
+#else
+  return reinterpret_cast<const void*>(Kernel);
+#endif
+}
+
+CASEMATE_INLINE std::uint8_t* shared_memory() {
+#if defined(CASEMATE_ON_CPU)
+  return position().shared;
+#else
+  extern __shared__ uint4 shared[];
+  return reinterpret_cast<std::uint8_t*>(shared);
+#endif
+}
+
+// table[index] in shared memory, for a secret index. On a GPU the caller's layout keeps the read
+// from leaking. A CPU has caches instead of banks, so it reads the whole table.
+template <class Entry, unsigned Entries>
+CASEMATE_INLINE std::uint32_t look_up(const std::uint8_t* table, std::uint32_t index) {
+#if defined(CASEMATE_ON_CPU)
+  constexpr unsigned per_word = 4 / sizeof(Entry);
+  const std::uint32_t word = scan(table, Entries / per_word, index / per_word);
+  return static_cast<Entry>(word >> (index % per_word * 8 * sizeof(Entry)));
+#else
+  return reinterpret_cast<const Entry*>(table)[index];
+#endif
+}
+
+// Bytes B0 to B3 of the eight in `low` (0 to 3) and `high` (4 to 7), in one instruction.
+template <unsigned B0, unsigned B1, unsigned B2, unsigned B3>
+CASEMATE_INLINE std::uint32_t permute(std::uint32_t low, std::uint32_t high) {
+#if defined(__HIP__)
+  return __builtin_amdgcn_perm(high, low, B0 | B1 << 8 | B2 << 16 | B3 << 24);
+#elif defined(__CUDACC__)
+  return __byte_perm(low, high, B0 | B1 << 4 | B2 << 8 | B3 << 12);
+#else
+  const std::uint64_t both = std::uint64_t{high} << 32 | low;
+  const auto byte = [both](unsigned n) { return static_cast<std::uint32_t>(both >> 8 * n) & 0xFF; };
+  return byte(B0) | byte(B1) << 8 | byte(B2) << 16 | byte(B3) << 24;
+#endif
+}
+
+// Shifts `word` right by one, and the lowest bit of `from` in at the top.
+CASEMATE_INLINE std::uint32_t shift_in(std::uint32_t word, std::uint32_t from) {
+#if defined(__CUDACC__)
+  return __funnelshift_r(word, from, 1);
+#else
+  return word >> 1 | from << 31;
+#endif
+}
+
+// The words of `lane` in the caller's group. The whole wave must call it.
+CASEMATE_INLINE Words shuffle(Words words, unsigned lane) {
+#if defined(CASEMATE_ON_CPU)
+  return exchange(words, threadIdx.x / group_lanes * group_lanes + lane);
+#else
+  CASEMATE_UNROLL
+  for (std::uint32_t& word : words) {
+#if defined(__HIP__)
+    word = __shfl(word, static_cast<int>(lane), group_lanes);
+#else
+    word = __shfl_sync(0xFFFFFFFF, word, lane);
+#endif
+  }
+  return words;
+#endif
+}
+
+CASEMATE_INLINE std::uint32_t shuffle(std::uint32_t word, unsigned lane) {
+  return shuffle(Words{word}, lane)[0];
+}
+
+// A group multiplies a 16 x 256 bit matrix A by a 256 x 8 bit matrix B, and adds the counts of
+// common bits to `counts`. Lane 4g + t holds, as in PTX's mma.m16n8k256:
+//   a:      word t of row g, word t of row g + 8, then word 4 + t of the same rows;
+//   b0, b1: words t and 4 + t of column g;
+//   counts: columns 2t and 2t + 1 of row g, then of row g + 8.
+// It is fast only where Properties::bit_matrix says so.
+CASEMATE_INLINE void add_bit_product(Words& counts, const Words& a, std::uint32_t b0,
+                                     std::uint32_t b1) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile(
+      "mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc "
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+      : "+r"(counts[0]), "+r"(counts[1]), "+r"(counts[2]), "+r"(counts[3])
+      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b0), "r"(b1));
+#else
+  const unsigned lane = threadIdx.x % group_lanes;
+  CASEMATE_NO_UNROLL
+  for (unsigned t = 0; t < 4; ++t) {
+    const Words rows = shuffle(a, lane / 4 * 4 + t);
+    CASEMATE_UNROLL
+    for (unsigned c = 0; c < 2; ++c) {
+      const Words column = shuffle(Words{b0, b1}, (lane % 4 * 2 + c) * 4 + t);
+      counts[c] += __popc(rows[0] & column[0]) + __popc(rows[2] & column[1]);
+      counts[2 + c] += __popc(rows[1] & column[0]) + __popc(rows[3] & column[1]);
+    }
+  }
+#endif
+}
+
+// Sixteen aligned bytes of global or shared memory, in one access.
+CASEMATE_INLINE Words load_aligned(const void* address) {
+#if defined(CASEMATE_ON_CPU)
+  Words words;
+  std::memcpy(words.data(), address, sizeof words);
+  return words;
+#else
+  const uint4 vector = *static_cast<const uint4*>(address);
+  return {vector.x, vector.y, vector.z, vector.w};
+#endif
+}
+
+CASEMATE_INLINE void store_aligned(void* address, const Words& words) {
+#if defined(CASEMATE_ON_CPU)
+  std::memcpy(address, words.data(), sizeof words);
+#else
+  *static_cast<uint4*>(address) = make_uint4(words[0], words[1], words[2], words[3]);
+#endif
+}
+
+}  // namespace casemate::platform::CASEMATE_TARGET
