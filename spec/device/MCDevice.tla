@@ -1,0 +1,38 @@
+------------------------------ MODULE MCDevice ------------------------------
+(* What the bounded models share: a geometry, odd inputs, and ways to break the device. *)
+EXTENDS Processor
+
+(* Two of each where there is a first and a last. Tables and the directory have a middle   *)
+(* as well, so that a range can lie in one table, cross into the next, or end the space.   *)
+(* Twelve protected pages hold two contexts, a probe and spares.                           *)
+MCUnprotectedPages == 2
+MCProtectedPages   == 12
+MCHiddenPages      == 1
+MCDirectoryEntries == 3
+MCTableEntries     == 4
+MCChannelCount     == 4
+MCMaxCells         == 2
+
+Bootstrap == 0
+
+Min(set) == CHOOSE x \in set : \A y \in set : x <= y
+Max(set) == CHOOSE x \in set : \A y \in set : x >= y
+Fill(size, value) == [i \in 1 .. size |-> value]
+
+(* Empty and too long at a good address; then up to, across, at and far past the end. *)
+OddAccesses(good, end) ==
+    {<<good, 0>>, <<good, MaxCells + 1>>, <<end - 1, 1>>, <<end - 1, 2>>, <<end, 1>>,
+     <<end + PageCells, 2>>}
+
+(* Two flaws at once fix the order of the format checks. *)
+FlawPairs ==
+    {{"no-header", "version"}, {"version", "unknown-opcode"}, {"version", "size"},
+     {"version", "reserved"}, {"unknown-opcode", "size"}, {"unknown-opcode", "short"},
+     {"unknown-opcode", "reserved"}, {"size", "reserved"}, {"long", "reserved"}}
+
+-----------------------------------------------------------------------------
+(* Overrides that break the device, to show that the properties can fail. *)
+CONSTANT Skipped
+RefuseUnlessSkipped(status, condition) == IF status # Skipped /\ condition THEN status ELSE "OK"
+NoScrub(memory, pages) == memory
+=============================================================================
