@@ -26,7 +26,7 @@ $(BUILD)/%.vo: %.v
 $(BUILD)/oracle: Oracle/oracle.ml $(BUILD)/Oracle/Extract.vo
 	@echo ocamlopt $<
 	@cp $< $(BUILD)
-	@cd $(BUILD) && ocamlopt -o oracle extracted.mli extracted.ml oracle.ml
+	@cd $(BUILD) && ocamlopt -inline 100 -o oracle extracted.mli extracted.ml oracle.ml
 
 $(BUILD)/depend.mk: $(SOURCES)
 	@mkdir -p $(@D)

@@ -54,8 +54,8 @@ Module Digit.
   Definition by_pairs {P : t -> t -> Type} (f : forall a b, P a b) (a b : t) : P a b.
   Proof. destruct a, b; apply f. Defined.
 
-  Definition high := Eval vm_compute in by_cases (fun b => of_N (value b / 16)).
-  Definition low := Eval vm_compute in by_cases (fun b => of_N (value b mod 16)).
+  Definition split :=
+    Eval vm_compute in by_cases (fun b => (of_N (value b / 16), of_N (value b mod 16))).
   Definition join := Eval vm_compute in by_pairs (fun h l => low_byte (16 * to_N h + to_N l)).
   Definition xor := Eval vm_compute in by_pairs (fun a b => of_N (N.lxor (to_N a) (to_N b))).
 End Digit.
@@ -65,7 +65,9 @@ Class Xor (A : Type) := xor : A -> A -> A.
 Infix "⊕" := xor (at level 50, left associativity).
 
 #[export] Instance byte_xor : Xor byte := fun a b =>
-  Digit.join (Digit.xor (Digit.high a) (Digit.high b)) (Digit.xor (Digit.low a) (Digit.low b)).
+  let '(a_high, a_low) := Digit.split a in
+  let '(b_high, b_low) := Digit.split b in
+  Digit.join (Digit.xor a_high b_high) (Digit.xor a_low b_low).
 
 (** * Byte strings *)
 

@@ -12,19 +12,17 @@ Definition len (X : bytes) : N := 8 * size X.
 Definition bits_of (X : block) : list bool :=
   flat_map (fun b => map (bit b) [7; 6; 5; 4; 3; 2; 1; 0]) (bytes_of X).
 
-Definition LSB1 : byte -> bool := Eval vm_compute in by_cases (fun b => bit b 0).
+(** A byte moved one bit to the right: with a 0 moved in, with a 1 moved in, and the bit lost. *)
+Definition shifted : byte -> byte * byte * bool := Eval vm_compute in by_cases (fun b =>
+  (low_byte (value b / 2), low_byte (128 + value b / 2), bit b 0)).
 
-Definition shift_in_0 := Eval vm_compute in by_cases (fun b => low_byte (value b / 2)).
-Definition shift_in_1 := Eval vm_compute in by_cases (fun b => low_byte (128 + value b / 2)).
+Definition LSB1 (b : byte) : bool := snd (shifted b).
 
-(** A byte moved one bit to the right, with the last bit of the byte [before] it moved in. *)
-Definition shift_byte (before b : byte) : byte :=
-  if LSB1 before then shift_in_1 b else shift_in_0 b.
-
-(** X >> 1 *)
+(** X >> 1. Each byte takes in the last bit of the byte before it. *)
 Definition shift_right (X : block) : block :=
-  let shift_word before (w : word) :=
-    let '⟨b0, b1, b2, b3⟩ := w in
+  let shift_byte before b :=
+    let '(with_0, with_1, _) := shifted b in if LSB1 before then with_1 else with_0 in
+  let shift_word before '⟨b0, b1, b2, b3⟩ :=
     ⟨shift_byte before b0, shift_byte b0 b1, shift_byte b1 b2, shift_byte b2 b3⟩ in
   let '⟨w0, w1, w2, w3⟩ := X in
   ⟨shift_word x00 w0, shift_word (at3 w0) w1, shift_word (at3 w1) w2, shift_word (at3 w2) w3⟩.
