@@ -88,10 +88,11 @@ Fixpoint big_endian (count : nat) (n : N) : bytes :=
 (** The result is as long as the shorter string. *)
 Definition xor_bytes (X Y : bytes) : bytes := map (fun '(x, y) => x ⊕ y) (combine X Y).
 
-(** Pieces of [width] bytes, of which the last may be shorter. *)
-Definition pieces (width : nat) (X : bytes) : list bytes :=
-  (fix take (fuel X : bytes) {struct fuel} :=
-     match fuel, X with
-     | _ :: fuel, _ :: _ => firstn width X :: take fuel (skipn width X)
-     | _, _ => []
-     end) X X.
+(** Pieces of [width] bytes, of which the last may be shorter. [fuel] bounds their number. *)
+Fixpoint take_pieces (width : nat) (fuel X : bytes) : list bytes :=
+  match fuel, X with
+  | _ :: fuel, _ :: _ => firstn width X :: take_pieces width fuel (skipn width X)
+  | _, _ => []
+  end.
+
+Definition pieces (width : nat) (X : bytes) : list bytes := take_pieces width X X.
