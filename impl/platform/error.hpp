@@ -18,6 +18,12 @@ enum class Cause {
   no_gpu,
   out_of_memory,
   gpu_failure,
+  bad_identity,        // the device's identity file is damaged, exposed or unreachable
+  attestation_failed,  // the evidence does not meet the verifier's policy
+  tampered,            // a reply from the driver is forged, stale or unsafe
+  refused,             // the device refused a command
+  context_closed,
+  crypto_failure,  // OpenSSL itself failed
 };
 
 class Error : public std::runtime_error {
