@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -151,7 +152,7 @@ def runner_copy(protocol: Table) -> str:
 
 
 def markdown_table(title: str, columns: list[str], rows: list[list[object]]) -> str:
-    lines = [columns, ["---"] * len(columns), *rows]
+    lines: list[Sequence[object]] = [columns, ["---"] * len(columns), *rows]
     return f"{title}\n\n" + "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
 
 

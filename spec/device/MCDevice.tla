@@ -4,13 +4,13 @@ EXTENDS Processor
 
 (* Two of each where there is a first and a last. Tables and the directory have a middle   *)
 (* as well, so that a range can lie in one table, cross into the next, or end the space.   *)
-(* Twelve protected pages hold two contexts, a probe and spares.                           *)
+(* The protected pages and the channels hold two contexts, a probe and spares.             *)
 MCUnprotectedPages == 2
-MCProtectedPages   == 12
+MCProtectedPages   == 14
 MCHiddenPages      == 1
 MCDirectoryEntries == 3
 MCTableEntries     == 4
-MCChannelCount     == 4
+MCChannelCount     == 5
 MCMaxCells         == 2
 
 Bootstrap == 0

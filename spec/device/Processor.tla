@@ -1,6 +1,6 @@
 ----------------------------- MODULE Processor -----------------------------
 (* The command processor. Step(s, o) is the outcome of operation o in state s; its status  *)
-(* is also what the error register then holds. Every operation is atomic.                  *)
+(* is also what the error register then holds, unless o only touches host memory.         *)
 EXTENDS Wire, Engine
 
 AuthorisationCheck(s, m) ==
@@ -56,6 +56,7 @@ Step(s, o) ==
       [] o.op = "MMIO_WRITE" -> Attempt(s, MmioCheck(o), Store(s, Untranslated(o), o.data), <<>>)
       [] o.op = "MMIO_BIND"  -> Attempt(s, BindCheck(s, o), BindEffect(s, o), <<>>)
       [] o.op = "HOST_WRITE" -> Outcome(Put(s, o.place, o.chunk), "OK", <<>>)
+      [] o.op = "HOST_READ"  -> Outcome(s, "OK", <<s.host[o.place]>>)
       [] o.op = "RESET"      -> Outcome(ResetEffect(s), "OK", <<>>)
 
 (* The state after a sequence of operations. *)

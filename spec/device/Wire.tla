@@ -46,6 +46,7 @@ MmioWrite(address, data) ==
 MmioBind(ch, page)       == [op |-> "MMIO_BIND", channel |-> ch, page |-> page]
 Submit(carrier, message) == [op |-> "SUBMIT", carrier |-> carrier, message |-> message]
 HostWrite(place, chunk)  == [op |-> "HOST_WRITE", place |-> place, chunk |-> chunk]
+HostRead(place)          == [op |-> "HOST_READ", place |-> place]
 
 -----------------------------------------------------------------------------
 IsManagement(m) == m.op \in {"GET_CERTIFICATES", "CH_CREATE", "CH_PDE", "CH_PTE", "CH_DESTROY"}
@@ -56,6 +57,7 @@ FormatFlaws(m) ==
     {"no-header", "version", "unknown-opcode", "reply-opcode", "size"}
     \cup (IF m.op = "GET_CERTIFICATES" THEN {} ELSE {"short"})
     \cup (IF m.op \in {"WRITE", "SEALED"} THEN {} ELSE {"long"})
+    \cup (IF m.op = "CH_PTE" THEN {"extra-page"} ELSE {})
     \cup (IF m.op \in {"GET_CERTIFICATES", "WRITE", "SEALED"} THEN {} ELSE {"reserved"})
 
 FormatCheck(m) ==
@@ -63,7 +65,7 @@ FormatCheck(m) ==
        Refuse("BAD_LENGTH", m.flaws \cap {"no-header", "oversize"} # {})
     ++ Refuse("BAD_VERSION", "version" \in m.flaws)
     ++ Refuse("BAD_OPCODE", m.flaws \cap {"unknown-opcode", "reply-opcode"} # {})
-    ++ Refuse("BAD_LENGTH", m.flaws \cap {"size", "short", "long"} # {})
+    ++ Refuse("BAD_LENGTH", m.flaws \cap {"size", "short", "long", "extra-page"} # {})
     ++ Refuse("BAD_RESERVED", "reserved" \in m.flaws)
 
 CarriesCheck(kind, m) ==

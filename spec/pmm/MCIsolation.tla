@@ -26,7 +26,8 @@ InBounds ==
 (* The device only compares pages, identities and counters, so states that differ by a     *)
 (* renaming of those behave alike, and the view merges them. It keeps the number of        *)
 (* distinct pages, so a state with a shared page never merges with one without. It drops   *)
-(* unprotected contents, which flow nowhere.                                               *)
+(* unprotected contents, which flow nowhere. For a context that is alone, it keeps whether  *)
+(* an authorisation has been spent, so that there is one to replay.                        *)
 Shape(s, Look(_, _)) ==
     LET uses == AllUses(s)
         named == {u.page : u \in uses}
@@ -36,7 +37,7 @@ Shape(s, Look(_, _)) ==
         Peers(u) == {w.at : w \in {w \in uses :
             /\ u.kind = "data" /\ w.kind = "data" /\ w.channel = u.channel /\ Secure(s, u.channel)
             /\ Lookup(s, w.channel, w.at).allocation = Lookup(s, u.channel, u.at).allocation}}
-        Of(ch) == <<s.channel[ch].kind,
+        Of(ch) == <<s.channel[ch].kind, Users(s) = {ch} /\ s.channel[ch].counter > 0,
                     {<<u.kind, u.at, Seen(u.page, ContextOf(s, ch)), Peers(u)>> :
                         u \in {u \in uses : u.channel = ch}}>>
     IN <<s.channel[Bootstrap].kind, {Of(ch) : ch \in Workers}, Cardinality(named \cap Protected),
@@ -61,15 +62,15 @@ AnyPage(s) ==
 AnyPair(s) ==
     LET spare == Spare(s) IN UNION {{<<p, spare>>, <<spare, p>>, <<p, p>>} : p \in AnyPage(s)}
 
-(* m with no authorisation, the next one, one that skips ahead, and a forged one. A refusal *)
-(* that spends an authorisation leads to a merged state, so a replay is tried wherever the  *)
-(* explored state has spent one, and in MCChannel.                                          *)
+(* m with no authorisation, the next one, a forged one, the neighbour's, and a spent one. *)
 WithAuthorisations(s, m) ==
     LET context == ContextOf(s, m.channel)
         spent   == s.channel[m.channel].counter
         good    == Authorised(m, context, spent + 1)
     IN IF ~Secure(s, m.channel) THEN {m}
        ELSE {m, good, Flawed(good, {"altered-tag"})}
+            \cup {Authorised(m, ContextOf(s, ch), spent + 1) :
+                     ch \in {ch \in Workers : Secure(s, ch)}}
             \cup (IF spent = 0 THEN {} ELSE {Authorised(m, context, spent)})
 
 Ranges == {<<v, 1>> : v \in Slots} \cup {<<2, 2>>, <<3, 2>>}

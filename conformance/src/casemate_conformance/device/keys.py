@@ -1,0 +1,50 @@
+"""The key schedule, and AES-GCM with a counter as its nonce."""
+
+import hashlib
+from collections.abc import Mapping
+
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.kdf.hkdf import HKDF
+
+from ..errors import CaseError
+from .wire import CONSTANTS, ENUMS, LAYOUTS
+
+KEY_BYTES = 32
+NONCE_BYTES = 12
+
+
+class Key:
+    def __init__(self, key: bytes) -> None:
+        self._cipher = AESGCM(key)
+
+    def seal(self, counter: int, associated: bytes, text: bytes = b"") -> tuple[bytes, bytes]:
+        """The ciphertext and the tag."""
+        sealed = self._cipher.encrypt(counter.to_bytes(NONCE_BYTES, "little"), text, associated)
+        return sealed[: len(text)], sealed[len(text) :]
+
+    def open(self, what: str, counter: int, associated: bytes, sealed: bytes) -> bytes:
+        """The plaintext of a ciphertext that is followed by its tag."""
+        try:
+            return self._cipher.decrypt(counter.to_bytes(NONCE_BYTES, "little"), sealed, associated)
+        except InvalidTag:
+            raise CaseError(f"the tag of {what} does not verify") from None
+
+
+Keys = Mapping[str, Key]  # of one incarnation of a channel, by purpose
+
+
+def derive(shared: bytes, transcript: bytes, channel: int, incarnation: int) -> Keys:
+    salt = hashlib.sha256(transcript).digest()
+    keys = {}
+    for name, purpose in ENUMS["Purpose"].items():
+        info = LAYOUTS["KeyInfo"].pack(
+            label=CONSTANTS["KEY_LABEL"].encode(),
+            version=CONSTANTS["VERSION"],
+            purpose=purpose,
+            channel=channel,
+            incarnation=incarnation,
+        )
+        keys[name] = Key(HKDF(SHA256(), KEY_BYTES, salt, info).derive(shared))
+    return keys
