@@ -1,0 +1,46 @@
+#include "device/config.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "wire/message.hpp"
+
+namespace casemate::device {
+
+Config default_config(const platform::Gpu& gpu) {
+  const platform::Properties& properties = gpu.properties();
+  const std::size_t share = properties.backend == platform::Backend::cpu ? 2 : 1;
+  const std::size_t pages = properties.memory_bytes / share / properties.page_bytes;
+  wire::Geometry geometry{};
+  geometry.page_bytes = static_cast<std::uint32_t>(properties.page_bytes);
+  geometry.unprotected_pages = 1;
+  geometry.protected_pages = static_cast<std::uint32_t>(std::min<std::size_t>(pages, 1U << 31U));
+  geometry.hidden_pages = 1;
+  geometry.directory_entries = 1U << 20U;
+  geometry.table_entries = 4096;
+  geometry.channels = 64;
+  geometry.host_bytes = std::uint64_t{32} << 20U;
+  return {geometry};
+}
+
+const wire::Geometry& validated(const wire::Geometry& geometry) {
+  const auto require = [](bool holds, const char* rule) {
+    if (!holds) throw Error(Cause::bad_argument, std::string("bad device geometry: ") + rule);
+  };
+  const std::uint64_t pages =
+      std::uint64_t{geometry.unprotected_pages} + geometry.protected_pages + geometry.hidden_pages;
+  const auto virtual_pages = std::uint64_t{geometry.directory_entries} * geometry.table_entries;
+  const auto max_address = static_cast<std::uint64_t>(std::numeric_limits<std::int64_t>::max());
+  const auto max_entries = (wire::max_message_bytes - sizeof(wire::ChPte)) / sizeof(std::uint32_t);
+  require(geometry.page_bytes != 0 && geometry.unprotected_pages != 0 &&
+              geometry.protected_pages != 0 && virtual_pages != 0 && geometry.channels != 0 &&
+              geometry.host_bytes != 0,
+          "only big_page_bytes and hidden_pages may be 0");
+  require(geometry.big_page_bytes == 0, "this device has no big pages");
+  require(pages <= wire::no_page, "page numbers must lie below NO_PAGE");
+  require(virtual_pages <= max_address / geometry.page_bytes, "addresses must lie below 2^63");
+  require(geometry.table_entries <= max_entries, "one message must be able to fill a table");
+  return geometry;
+}
+
+}  // namespace casemate::device

@@ -1,0 +1,70 @@
+// The command processor: docs/protocol.md, in software that owns a GPU.
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "device/attester.hpp"
+#include "device/engine.hpp"
+#include "transport/device_port.hpp"
+
+namespace casemate::device {
+
+class Device final : public transport::DevicePort {
+ public:
+  // Takes no GPU memory yet. The destructor scrubs what it has taken since.
+  Device(platform::Gpu& gpu, const Identity& identity, const Config& config);
+
+  [[nodiscard]] wire::Geometry geometry() const override { return geometry_; }
+  void reset() override;
+  wire::Outcome mmio_read(std::uint64_t address, std::uint64_t size) override;
+  wire::Status mmio_write(std::uint64_t address, wire::View data) override;
+  wire::Status mmio_bind(std::uint32_t channel, std::uint32_t page) override;
+  wire::Buffer submit(std::uint32_t channel, wire::View message) override;
+  wire::Status error_register() override;
+  transport::HostMemory host_memory() override;
+
+ private:
+  // What a secure channel has beyond the PMM's view of it: spec/device/Processor.tla.
+  struct Session {
+    explicit Session(wire::ChannelKeys channel_keys) : keys(std::move(channel_keys)) {}
+
+    wire::ChannelKeys keys;
+    std::uint64_t last_sequence = 0;
+    std::uint64_t last_authorisation = 0;
+    bool faulted = false;
+    CopyCipher cipher;
+  };
+
+  std::unique_lock<std::mutex> enter();
+  [[nodiscard]] Extent physical(std::uint64_t address, std::size_t size) const;
+  wire::Buffer reply(const wire::Outcome& outcome);
+  [[nodiscard]] wire::Status carrier_check(ChannelId carrier, wire::View message) const;
+
+  wire::Outcome manage(wire::Buffer& message);
+  wire::Outcome ch_create(const wire::ChCreate& command);
+  wire::Status ch_pde(const wire::ChPde& command);
+  wire::Outcome ch_pte(wire::Buffer& message);
+  wire::Outcome map(const wire::ChPte& command, const Pages& pages);
+  wire::Status unmap(const wire::ChPte& command);
+  wire::Status ch_destroy(wire::Buffer& message);
+  template <class Command>
+  wire::Status authorise(const Command& command, wire::Buffer& message);
+  void destroy(ChannelId channel);
+  void scrub(const Pages& freed);
+
+  wire::Buffer sealed(ChannelId carrier, wire::Buffer& message);
+  wire::Outcome run_spent(ChannelId carrier, Session& session, wire::View command);
+
+  const wire::Geometry geometry_;
+  std::mutex mutex_;
+  Attester attester_;
+  Pmm pmm_;
+  Memory memory_;
+  Engine engine_;
+  std::map<ChannelId, Session> sessions_;
+  wire::Status error_register_ = wire::Status::ok;
+  bool halted_ = false;  // a scrub failed, so a free page may not be zero
+};
+
+}  // namespace casemate::device

@@ -1,0 +1,21 @@
+// Deciding whether to trust a device.
+#pragma once
+
+#include "wire/certificate.hpp"
+#include "wire/message.hpp"
+
+namespace casemate::runtime {
+
+struct Policy {
+  // The device's endorsement certificate, or the maker's certificate that issued it.
+  wire::Certificate trust_root;
+  bool allow_software = false;
+  bool allow_debug = false;
+};
+
+// Takes the bodies of the replies to GET_CERTIFICATES and to `request`, and returns the quote if
+// they meet the policy. Otherwise throws Cause::attestation_failed.
+wire::Quote verify_evidence(const Policy& policy, const wire::ChCreate& request,
+                            wire::View certificates, wire::View signed_quote);
+
+}  // namespace casemate::runtime

@@ -1,0 +1,139 @@
+#include "runtime/channel.hpp"
+
+#include <limits>
+
+#include "platform/error.hpp"
+
+namespace casemate::runtime {
+namespace {
+
+using wire::Buffer;
+using wire::Opcode;
+using wire::Status;
+using wire::View;
+
+// The body of a REPLY that says OK.
+Buffer body_of(View reply, const std::string& command) {
+  std::optional<wire::Outcome> outcome = wire::decode_reply(reply);
+  if (!outcome) tampered("the reply to " + command + " is malformed");
+  const Status status = outcome->status;
+  if (status == Status::bad_chunk) tampered("the device got a chunk whose tag does not verify");
+  if (status != Status::ok) {
+    throw Error(Cause::refused, command + " was refused with " + wire::name(status) + ". " +
+                                    wire::describe(status));
+  }
+  return std::move(outcome->body);
+}
+
+std::uint64_t advance(std::uint64_t& counter) {
+  if (counter == std::numeric_limits<std::uint64_t>::max()) {
+    throw Error(Cause::context_closed, "the channel has used up its counter");
+  }
+  return ++counter;
+}
+
+}  // namespace
+
+void tampered(const std::string& evidence) {
+  throw Error(Cause::tampered, "the driver cannot be trusted: " + evidence);
+}
+
+Channel::Channel(std::unique_ptr<transport::Connection> connection, const Policy& policy)
+    : connection_(std::move(connection)), session_(attest(*connection_, policy)) {}
+
+Channel::Session Channel::attest(transport::Connection& connection, const Policy& policy) {
+  const wire::ExchangeKey key;
+  wire::ChCreate request{};
+  request.kind = wire::number(wire::ChannelKind::secure);
+  request.suites = wire::number(wire::Suite::aes_256_gcm);
+  request.public_key = key.public_key();
+
+  const Buffer certificates = body_of(connection.certificates(), "GET_CERTIFICATES");
+  const Buffer signed_quote =
+      body_of(connection.create(wire::encode(Opcode::ch_create, request)), "CH_CREATE");
+  const wire::Quote quote = verify_evidence(policy, request, certificates, signed_quote);
+  const std::optional<wire::Secret> agreed = key.agree(quote.device_key);
+  if (!agreed) {
+    throw Error(Cause::attestation_failed, "attestation failed: the device's key has small order");
+  }
+  return {quote, wire::ChannelKeys::derive(*agreed, quote)};
+}
+
+Buffer Channel::run(View command) {
+  const std::lock_guard lock(mutex_);
+  if (failure_) std::rethrow_exception(failure_);
+  try {
+    return exchange(command);
+  } catch (...) {
+    failure_ = std::current_exception();
+    throw;
+  }
+}
+
+Buffer Channel::exchange(View command) {
+  const std::string name = wire::name(wire::opcode_of(command));
+  const std::uint64_t sequence = advance(last_sequence_);
+  Buffer answer = connection_->submit(
+      wire::seal_message(session_.keys.command, Opcode::sealed, sequence, command));
+  // Our own number is the nonce, so no other command's completion opens.
+  if (!wire::decode_completion(answer)) tampered(name + " got no completion");
+  if (!session_.keys.completion.open<wire::Sealed>(sequence, answer)) {
+    tampered("the completion of " + name + " is forged or belongs to another command");
+  }
+  return body_of(wire::tail<wire::Sealed>(answer), name);
+}
+
+Mapping Channel::accept_summary(View reply) {
+  Buffer body = body_of(reply, "CH_PTE");
+  const auto summary = wire::decode_body<wire::Summary>(body);
+  if (!summary) tampered("a summary is malformed");
+  if (!session_.keys.summary.open<wire::Summary>(summary->allocation, body)) {
+    tampered("a summary's tag does not verify");
+  }
+  if (summary->allocation <= last_allocation_) tampered("a summary is stale");
+  if (summary->channel != quote().channel) tampered("a summary names another channel");
+  if (summary->protected_count != summary->count) tampered("an allocation is not all protected");
+  if (summary->fresh_count != summary->count) tampered("an allocation is not all fresh");
+  const std::uint64_t last_page = (std::uint64_t{1} << 63U) / quote().geometry.page_bytes;
+  if (!wire::within(summary->virtual_page, summary->count, last_page)) {
+    tampered("an allocation leaves the address space");
+  }
+  last_allocation_ = summary->allocation;
+  return {summary->allocation, summary->virtual_page, summary->count};
+}
+
+std::vector<Mapping> Channel::map(std::uint64_t count) {
+  std::vector<Mapping> mappings;
+  for (const Buffer& reply : connection_->map(count)) {
+    const Mapping mapping = accept_summary(reply);
+    if (mapping.count > count) tampered("an allocation has more pages than were asked for");
+    if (!mappings.empty() &&
+        mapping.virtual_page != mappings.back().virtual_page + mappings.back().count) {
+      tampered("an allocation's addresses are not consecutive");
+    }
+    count -= mapping.count;
+    mappings.push_back(mapping);
+  }
+  return mappings;
+}
+
+template <class Command>
+Buffer Channel::authorised(Opcode opcode, Command command) {
+  command.channel = quote().channel;
+  command.counter = advance(last_authorisation_);
+  return session_.keys.authorisation.seal<Command>(command.counter, wire::encode(opcode, command));
+}
+
+void Channel::unmap(const Mapping& mapping) {
+  wire::ChPte command{};
+  command.count = mapping.count;
+  command.virtual_page = mapping.virtual_page;
+  command.allocation = mapping.allocation;
+  body_of(connection_->unmap(authorised(Opcode::ch_pte, command)), "CH_PTE");
+}
+
+void Channel::destroy() {
+  body_of(connection_->destroy(authorised(Opcode::ch_destroy, wire::ChDestroy{})), "CH_DESTROY");
+}
+
+}  // namespace casemate::runtime

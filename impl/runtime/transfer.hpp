@@ -1,0 +1,20 @@
+// Secure copies between the caller's memory and a context's.
+#pragma once
+
+#include "runtime/channel.hpp"
+
+namespace casemate::runtime {
+
+// A range of a context's memory, and a number that no other copy of that context has.
+struct Transfer {
+  std::uint64_t number;
+  std::uint64_t address;
+  std::size_t size;
+};
+
+void copy_to_device(Channel& channel, const Transfer& transfer, const std::uint8_t* from);
+
+// Writes only bytes whose tag has verified. After a failure the others are as they were.
+void copy_to_host(Channel& channel, const Transfer& transfer, std::uint8_t* to);
+
+}  // namespace casemate::runtime

@@ -1,0 +1,147 @@
+// The three parties together, all honest.
+#include <future>
+#include <list>
+
+#include "rig.hpp"
+
+namespace casemate::test {
+namespace {
+
+struct Honest : testing::Test, Rig {
+  Context context{driver, policy};
+};
+
+TEST_F(Honest, RaggedCopiesChangeOnlyTheirRange) {
+  const std::size_t size = 17 * page + 5;
+  const std::uint64_t address = context.allocate(size);
+  Buffer model(size);
+  EXPECT_EQ(fetch(context, address, size), model);
+  const std::vector<std::pair<std::size_t, std::size_t>> ranges{
+      {0, 1},    {4095, 2},        {1, 4096},           {3, 4097},     {7 * page - 9, 5376},
+      {9, 5377}, {page, 2 * 5376}, {size - 4111, 4111}, {size - 1, 1}, {size, 0},
+      {0, size}};
+  for (const auto& [offset, length] : ranges) {
+    const Buffer bytes = random_bytes(length, offset + length);
+    context.copy_to_device(address + offset, bytes.data(), length);
+    std::copy(bytes.begin(), bytes.end(), model.data() + offset);
+    EXPECT_EQ(fetch(context, address + offset, length), bytes) << offset << " + " << length;
+    ASSERT_EQ(fetch(context, address, size), model) << offset << " + " << length;
+  }
+}
+
+TEST_F(Honest, ScatteredPagesHoldOneBuffer) {
+  std::vector<std::uint64_t> pages(12);
+  for (std::size_t i = 0; i < pages.size(); ++i) pages[i] = store(context, random_bytes(page, i));
+  for (std::size_t i = 0; i < pages.size(); i += 2) context.free(pages[i]);
+  const Buffer bytes = random_bytes(9 * page);
+  EXPECT_EQ(fetch(context, store(context, bytes), bytes.size()), bytes);
+  for (std::size_t i = 1; i < pages.size(); i += 2) {
+    EXPECT_EQ(fetch(context, pages[i], page), random_bytes(page, i));
+  }
+}
+
+TEST_F(Honest, BadArgumentsChangeNothing) {
+  Buffer bytes = random_bytes(100);
+  const std::uint64_t address = store(context, bytes);
+  const std::uint64_t freed = context.allocate(1);
+  context.free(freed);
+  const auto bad = [](const char* words, const std::function<void()>& call) {
+    return fails(Cause::bad_argument, words, call);
+  };
+  EXPECT_TRUE(bad("one byte", [&] { context.allocate(0); }));
+  EXPECT_TRUE(bad("null", [&] { context.copy_to_device(address, nullptr, 1); }));
+  for (const std::uint64_t wrong : {std::uint64_t{0}, freed, address + 1, UINT64_MAX}) {
+    EXPECT_TRUE(bad("no live allocation", [&] { context.free(wrong); }));
+    EXPECT_TRUE(bad("within one", [&] { context.copy_to_device(wrong, bytes.data(), 100); }));
+    EXPECT_TRUE(bad("within one", [&] { context.copy_to_host(bytes.data(), wrong, SIZE_MAX); }));
+  }
+  EXPECT_EQ(fetch(context, address, 100), random_bytes(100));
+}
+
+TEST_F(Honest, ExhaustionLosesNothing) {
+  const Buffer bytes = random_bytes(page);
+  const std::uint64_t kept = store(context, bytes);
+  const std::uint64_t free_pages = driver.free_pages();
+  // The first leaves no page for its tables, so it fails part of the way through.
+  for (const std::size_t size : {free_pages * page, free_pages * page + 1, SIZE_MAX}) {
+    EXPECT_TRUE(fails(Cause::out_of_memory, "no room", [&] { context.allocate(size); }));
+    EXPECT_EQ(driver.free_pages(), free_pages);
+  }
+  for (int round = 0; round < 20; ++round) context.free(context.allocate(80 * page));
+  EXPECT_EQ(driver.free_pages(), free_pages);
+  EXPECT_EQ(fetch(context, kept, page), bytes);
+}
+
+TEST_F(Honest, ReusedPagesAreZero) {
+  const Buffer bytes = random_bytes(3 * page);
+  context.free(store(context, bytes));
+  const std::uint64_t again = context.allocate(bytes.size());
+  EXPECT_EQ(fetch(context, again, bytes.size()), Buffer(bytes.size()));
+  context.copy_to_device(again, bytes.data(), bytes.size());
+  context.close();
+  Context next(driver, policy);
+  EXPECT_EQ(fetch(next, next.allocate(bytes.size()), bytes.size()), Buffer(bytes.size()));
+}
+
+TEST_F(Honest, ClosingGivesEverythingBack) {
+  const std::uint64_t address = context.allocate(20 * page);
+  context.close();
+  context.close();
+  EXPECT_TRUE(all_free());
+  EXPECT_TRUE(fails(Cause::context_closed, "closed", [&] { fetch(context, address, 1); }));
+}
+
+TEST_F(Honest, ChannelsRunOutAndComeBack) {
+  std::list<Context> others;
+  // One channel is the bootstrap channel.
+  while (others.size() + 2 < device.geometry().channels) others.emplace_back(driver, policy);
+  EXPECT_TRUE(fails(Cause::out_of_memory, "no channel", [&] { Context(driver, policy); }));
+  const std::uint64_t last = others.back().quote().context;
+  others.pop_front();
+  EXPECT_GT(Context(driver, policy).quote().context, last);
+}
+
+TEST_F(Honest, ThreadsShareAContextAndADriver) {
+  const auto work = [&](std::uint64_t seed) {
+    Context own(driver, policy);
+    for (Context* used : {&own, &context, &own, &context}) {
+      const Buffer bytes = random_bytes(4 * page + seed, seed);
+      const std::uint64_t address = store(*used, bytes);
+      EXPECT_EQ(fetch(*used, address, bytes.size()), bytes);
+      used->free(address);
+    }
+  };
+  std::vector<std::future<void>> threads(4);
+  for (std::size_t i = 0; i < 4; ++i) threads[i] = std::async(std::launch::async, work, i);
+  for (auto& thread : threads) thread.get();
+  context.close();
+  EXPECT_TRUE(all_free());
+}
+
+TEST(DefaultDevice, CopiesAcrossFullChunks) {
+  platform::Gpu& gpu = platform::open();
+  Rig rig(device::default_config(gpu));
+  Context context(rig.driver, rig.policy);
+  const bool cpu = gpu.properties().backend == platform::Backend::cpu;
+  const Buffer bytes = random_bytes(((cpu ? 2U : 100U) << 20U) + 12345);
+  const std::uint64_t address = context.allocate(bytes.size() + 7) + 7;
+  context.copy_to_device(address, bytes.data(), bytes.size());
+  EXPECT_TRUE(fetch(context, address, bytes.size()) == bytes);
+}
+
+TEST(Config, NamesTheRuleThatItBreaks) {
+  const auto refused = [](const char* words, std::uint32_t wire::Geometry::* field,
+                          std::uint32_t value) {
+    device::Config config = device::default_config(platform::open());
+    config.geometry.*field = value;
+    return fails(Cause::bad_argument, words, [&] { Rig{config}; });
+  };
+  EXPECT_TRUE(refused("may be 0", &wire::Geometry::page_bytes, 0));
+  EXPECT_TRUE(refused("big pages", &wire::Geometry::big_page_bytes, 1U << 17U));
+  EXPECT_TRUE(refused("NO_PAGE", &wire::Geometry::protected_pages, UINT32_MAX));
+  EXPECT_TRUE(refused("2^63", &wire::Geometry::page_bytes, UINT32_MAX));
+  EXPECT_TRUE(refused("fill a table", &wire::Geometry::table_entries, 1U << 18U));
+}
+
+}  // namespace
+}  // namespace casemate::test

@@ -1,0 +1,154 @@
+// Seeded fuzzing of both ends' parsers. --gtest_random_seed picks another seed.
+#include <set>
+
+#include "rig.hpp"
+
+namespace casemate::test {
+namespace {
+
+struct Fuzz : testing::Test, Rig {
+  template <class Number = std::uint32_t>
+  Number below(std::uint64_t limit) {
+    return static_cast<Number>(random() % limit);
+  }
+
+  Buffer mutate(Buffer bytes) {
+    const std::size_t at = below(bytes.size());
+    switch (below(4)) {
+      case 0:
+        bytes[at] ^= 1U << below(8);
+        break;
+      case 1:  // the largest number, to provoke overflows
+        std::fill_n(&bytes[at / 4 * 4],
+                    std::min<std::size_t>(4U << below(2), bytes.size() - at / 4 * 4), 0xff);
+        break;
+      case 2:
+        bytes.resize(below(bytes.size() + 16));
+        break;
+      default:  // another length, which the header admits
+        bytes.resize(sizeof(wire::Header) + below(bytes.size() + 16));
+        bytes =
+            wire::encode(wire::opcode_of(bytes), wire::Header{}, wire::tail<wire::Header>(bytes));
+    }
+    return bytes;
+  }
+
+  Buffer maybe_mutate(Buffer bytes) { return below(3) == 0 ? mutate(std::move(bytes)) : bytes; }
+
+  // Small numbers, so that commands meet each other's pages and the victim's.
+  std::uint32_t any_page() { return below(20) == 0 ? 98 + below(4) : below(32); }
+
+  Buffer management_command() {
+    const std::uint32_t channel = below(7);
+    const std::uint32_t choice = below(40);
+    if (choice == 0)
+      return wire::encode(Opcode::ch_destroy, wire::ChDestroy{{}, channel, 0, below(2), {}});
+    if (choice < 4) {
+      const wire::ChCreate create{{},         channel,  below(3), any_page(),
+                                  any_page(), below(2), {},       {below<std::uint8_t>(3)}};
+      return wire::encode(Opcode::ch_create, create);
+    }
+    if (choice < 14) {
+      const wire::ChPde pde{{}, channel, below(2), below(4) == 0 ? wire::no_page : any_page(), 0};
+      return wire::encode(Opcode::ch_pde, pde);
+    }
+    const wire::ChPte pte{{}, channel, below(4), below(10), 0, below(3), below(8) / 7, {}};
+    wire::Pages pages(below(2) * pte.count);
+    for (std::uint32_t& number : pages) number = any_page();
+    return wire::encode(Opcode::ch_pte, pte, wire::bytes_of(pages));
+  }
+
+  Buffer engine_command() {
+    const std::uint64_t address = below(10 * page);
+    const std::uint32_t size = below(below(2) == 0 ? 64 : 5000);
+    const std::uint32_t choice = below(100);
+    if (choice < 50) return wire::encode(Opcode::read, wire::Read{{}, address, size, 0});
+    if (choice < 90) return wire::encode(Opcode::write, wire::Write{{}, address}, Buffer(size, 1));
+    const wire::Copy copy{{}, address, below(70000), 1, 0, size, 0, {}};
+    return wire::encode(choice < 99 ? Opcode::copy_out : Opcode::copy_in, copy);
+  }
+
+  std::mt19937_64 random{static_cast<std::uint64_t>(GTEST_FLAG_GET(random_seed))};
+};
+
+TEST_F(Fuzz, DeviceAnswersEverythingAndKeepsItsVictimsSecret) {
+  Context victim(driver, policy);
+  const Buffer secret(3 * page, 0x5e);
+  const std::uint64_t address = store(victim, secret);
+  const Buffer forced =
+      wire::encode(Opcode::ch_destroy, wire::ChDestroy{{}, victim.quote().channel, 0, 0, {}});
+  std::set<Status> seen;
+  for (int step = 0; step < 30000; ++step) {
+    const bool management = below(3) != 0;
+    const Buffer message = maybe_mutate(management ? management_command() : engine_command());
+    // A driver may always end a context.
+    if (message.size() == forced.size() &&
+        wire::equal(View(message).part(0, 24), View(forced).part(0, 24))) {
+      continue;
+    }
+    const Buffer reply = device.submit(management && below(10) != 0 ? 0 : below(7), message);
+    const auto outcome = wire::decode_reply(reply);
+    ASSERT_TRUE(outcome && outcome->status == device.error_register()) << step;
+    ASSERT_FALSE(contains(reply, View(secret).part(0, 8))) << step;
+    seen.insert(device.error_register());
+  }
+  EXPECT_EQ(fetch(victim, address, secret.size()), secret);
+  EXPECT_GE(seen.size(), 28) << "the fuzzer no longer reaches most refusals";
+}
+
+TEST_F(Fuzz, DeviceCompletesEveryAuthenticCommand) {
+  std::set<Status> seen;
+  for (int round = 0; round < 20; ++round) {
+    const std::unique_ptr<transport::Connection> connection = driver.connect();
+    const wire::ExchangeKey key;
+    const wire::ChCreate create{{}, 0, 2, 0, 0, 1, {}, key.public_key()};
+    const Buffer reply = connection->create(wire::encode(Opcode::ch_create, create));
+    const auto quote = wire::fixed_part<wire::Quote>(wire::tail<wire::Reply>(reply));
+    auto keys =
+        wire::ChannelKeys::derive(key.agree(quote.device_key).value_or(wire::Secret()), quote);
+    connection->map(8);
+    for (std::uint64_t sequence = 1; sequence <= 200; ++sequence) {
+      const Buffer command = maybe_mutate(below(10) == 0 ? management_command() : engine_command());
+      const Buffer sealed = wire::seal_message(keys.command, Opcode::sealed, sequence, command);
+      if (const Buffer altered = mutate(sealed); altered != sealed) {
+        ASSERT_TRUE(wire::decode_reply(connection->submit(altered)));
+      }
+      Buffer answer = connection->submit(sealed);
+      ASSERT_TRUE(wire::decode_completion(answer));
+      ASSERT_TRUE(keys.completion.open<wire::Sealed>(sequence, answer));
+      const auto outcome = wire::decode_reply(wire::tail<wire::Sealed>(answer));
+      ASSERT_TRUE(outcome && outcome->status == device.error_register());
+      seen.insert(device.error_register());
+    }
+  }
+  EXPECT_GE(seen.size(), 11) << "the fuzzer no longer reaches most refusals";
+  EXPECT_TRUE(all_free());
+}
+
+TEST_F(Fuzz, RuntimeGivesAnErrorOrTheRightBytes) {
+  std::set<Cause> causes;
+  int finished = 0;
+  for (int round = 0; round < 600; ++round) {
+    // The driver's books go wrong when its own answers are altered, so each round has a new one.
+    driver::Driver hostile(tap);
+    tap.intercept(std::nullopt, [&](const Buffer& message) {
+      const Buffer answer = tap.deliver(message);
+      return below(6) == 0 ? mutate(answer) : answer;
+    });
+    try {
+      Context context(hostile, policy);
+      const Buffer bytes = random_bytes(1 + below(4500), round);
+      const std::uint64_t address = store(context, bytes);
+      ASSERT_EQ(fetch(context, address, bytes.size()), bytes);
+      context.free(address);
+      ++finished;
+    } catch (const Error& error) {
+      causes.insert(error.cause());
+    }
+  }
+  EXPECT_GT(finished, 0);
+  EXPECT_EQ(causes, (std::set{Cause::attestation_failed, Cause::tampered, Cause::refused}));
+}
+
+}  // namespace
+}  // namespace casemate::test

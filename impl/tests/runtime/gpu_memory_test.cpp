@@ -1,0 +1,139 @@
+// What the device takes from the GPU under it, and what it leaves there.
+#include "rig.hpp"
+
+namespace casemate::test {
+namespace {
+
+using platform::Event;
+using platform::Memory;
+using platform::Stream;
+
+// The real GPU, with a limit on its memory and a view of what is in it.
+class WatchedGpu final : public platform::Gpu {
+ public:
+  std::size_t limit = SIZE_MAX;
+  std::size_t taken = 0;
+  bool fills_fail = false;
+  Buffer released;  // the last contents of all the memory that came back
+
+  Buffer contents() {
+    Buffer all;
+    for (const auto& block : blocks_) append(all, block.first);
+    return all;
+  }
+
+  void* allocate(Memory memory, std::size_t size) override {
+    if (size > limit - taken) throw Error(Cause::out_of_memory, "the test's limit");
+    void* address = gpu_.allocate(memory, size);
+    gpu_.fill(address, 0xa5, size, nullptr);
+    gpu_.synchronize_all();
+    taken += blocks_[address] = size;
+    return address;
+  }
+  void release(Memory memory, void* address) noexcept override {  // NOLINT(*-exception-escape)
+    append(released, address);
+    taken -= blocks_.extract(address).mapped();
+    gpu_.release(memory, address);
+  }
+  void fill(void* to, std::uint8_t value, std::size_t size, Stream stream) override {
+    if (fills_fail) throw Error(Cause::gpu_failure, "the test's failure");
+    gpu_.fill(to, value, size, stream);
+  }
+
+  [[nodiscard]] const platform::Properties& properties() const override {
+    return gpu_.properties();
+  }
+  Memory locate(const void* address) override { return gpu_.locate(address); }
+  void copy(void* to, const void* from, std::size_t size, Stream stream) override {
+    gpu_.copy(to, from, size, stream);
+  }
+  void launch(const platform::Launch& launch, const void* argument, Stream stream) override {
+    gpu_.launch(launch, argument, stream);
+  }
+  Stream create_stream() override { return gpu_.create_stream(); }
+  void destroy_stream(Stream stream) noexcept override { gpu_.destroy_stream(stream); }
+  void synchronize(Stream stream) override { gpu_.synchronize(stream); }
+  void synchronize_all() override { gpu_.synchronize_all(); }
+  Event create_event() override { return gpu_.create_event(); }
+  void destroy_event(Event event) noexcept override { gpu_.destroy_event(event); }
+  void record(Event event, Stream stream) override { gpu_.record(event, stream); }
+  bool has_passed(Event event) override { return gpu_.has_passed(event); }
+  void wait(Stream stream, Event event) override { gpu_.wait(stream, event); }
+
+ private:
+  void append(Buffer& all, void* address) {
+    const std::size_t start = all.size();
+    all.resize(start + blocks_.at(address));
+    gpu_.synchronize_all();
+    gpu_.copy(all.data() + start, address, all.size() - start, nullptr);
+    gpu_.synchronize_all();
+  }
+
+  Gpu& gpu_ = platform::open();
+  std::map<void*, std::size_t> blocks_;
+};
+
+device::Config large_config() { return {{page, 0, 1, 1U << 30U, 1, 1U << 20U, 512, 4, 65536}}; }
+
+constexpr std::size_t mib = std::size_t{1} << 20U;
+
+struct GpuMemory : testing::Test {
+  WatchedGpu gpu;
+  std::unique_ptr<Rig> rig = std::make_unique<Rig>(large_config(), gpu);
+  std::unique_ptr<Context> context = std::make_unique<Context>(rig->driver, rig->policy);
+};
+
+TEST_F(GpuMemory, IsTakenForMappedPagesAndGivenBack) {
+  EXPECT_EQ(gpu.taken, 0);
+  const std::uint64_t address = context->allocate(8 * mib);
+  EXPECT_GE(gpu.taken, 8 * mib);
+  EXPECT_LT(gpu.taken, 9 * mib);
+  EXPECT_EQ(fetch(*context, address + 5 * mib, 100), Buffer(100));
+  context->free(address);
+  EXPECT_LE(gpu.taken, mib);
+}
+
+TEST_F(GpuMemory, RunningOutFailsOnlyThatAllocation) {
+  gpu.limit = 5 * mib;
+  const Buffer bytes = random_bytes(100);
+  const std::uint64_t kept = store(*context, bytes);
+  const std::uint64_t free_pages = rig->driver.free_pages();
+  EXPECT_TRUE(fails(Cause::out_of_memory, "no room", [&] { context->allocate(6 * mib); }));
+  EXPECT_EQ(rig->driver.free_pages(), free_pages);
+  EXPECT_LT(gpu.taken, 2 * mib);
+  context->allocate(4 * mib);
+  EXPECT_EQ(fetch(*context, kept, 100), bytes);
+}
+
+TEST_F(GpuMemory, HoldsNoPlaintextAfterAFree) {
+  const Buffer bytes = random_bytes(3 * page);
+  const View sample = View(bytes).part(100, 16);
+  const std::uint64_t address = store(*context, bytes);
+  context->copy_to_device(address, bytes.data(), page + 1);
+  EXPECT_TRUE(contains(gpu.contents(), sample));
+  context->free(address);
+  EXPECT_FALSE(contains(gpu.contents(), sample));
+  EXPECT_FALSE(contains(gpu.released, sample));
+}
+
+TEST_F(GpuMemory, IsScrubbedWhenTheDeviceGoes) {
+  const Buffer bytes = random_bytes(16);
+  store(*context, bytes);
+  rig->tap.intercept(Opcode::ch_destroy, [](const Buffer&) { return wire::encode({Status::ok}); });
+  context.reset();
+  EXPECT_TRUE(contains(gpu.contents(), bytes));
+  rig.reset();
+  EXPECT_EQ(gpu.taken, 0);
+  EXPECT_FALSE(contains(gpu.released, bytes));
+}
+
+TEST_F(GpuMemory, AFailedScrubHaltsTheDevice) {
+  const std::uint64_t address = store(*context, random_bytes(16));
+  gpu.fills_fail = true;
+  EXPECT_TRUE(fails(Cause::gpu_failure, "the test's", [&] { context->free(address); }));
+  gpu.fills_fail = false;
+  EXPECT_TRUE(fails(Cause::gpu_failure, "halted", [&] { Context(rig->driver, rig->policy); }));
+}
+
+}  // namespace
+}  // namespace casemate::test

@@ -1,0 +1,139 @@
+// Answers that are authentic but unacceptable. Our device gives none, so the test plays the device.
+#include "rig.hpp"
+
+namespace casemate::test {
+namespace {
+
+struct Script {
+  device::Identity identity{wire::random_secret()};
+  std::function<void(wire::Quote&)> edit_quote = [](wire::Quote&) {};
+  std::function<void(wire::Summary&)> edit_summary = [](wire::Summary&) {};
+  Buffer completion = wire::encode({Status::ok});
+  std::uint64_t slot = 0;
+};
+
+class Actor final : public transport::Connection {
+ public:
+  explicit Actor(const Script& script)
+      : script_(script), attester_(script.identity, small_config()) {}
+
+  Buffer certificates() override { return wire::encode({Status::ok, attester_.certificates()}); }
+
+  Buffer create(View ch_create) override {
+    const auto command = wire::fixed_part<wire::ChCreate>(ch_create);
+    const auto agreement =
+        device::Agreement::with(command.public_key).value_or(device::Agreement{});
+    wire::Quote quote = attester_.quote(command, 1, agreement);
+    script_.edit_quote(quote);
+    keys_ = std::make_unique<wire::ChannelKeys>(wire::ChannelKeys::derive(agreement.secret, quote));
+    return wire::encode({Status::ok, attester_.sign(quote)});
+  }
+
+  std::vector<Buffer> map(std::uint64_t count) override {
+    const auto pages = static_cast<std::uint32_t>(count);
+    ++allocation_;
+    wire::Summary summary{allocation_, 10 * allocation_, 0, pages, pages, pages, 0, {}, {}};
+    script_.edit_summary(summary);
+    const Buffer body = wire::concat({wire::bytes_of(summary)});
+    return {wire::encode({Status::ok, keys_->summary.seal<wire::Summary>(allocation_, body)})};
+  }
+
+  Buffer submit(View sealed) override {
+    const std::uint64_t sequence = wire::fixed_part<wire::Sealed>(sealed).sequence;
+    return wire::seal_message(keys_->completion, Opcode::completion, sequence, script_.completion);
+  }
+
+  Buffer unmap(View /*ch_pte*/) override { return wire::encode({Status::ok}); }
+  Buffer destroy(View /*ch_destroy*/) override { return wire::encode({Status::ok}); }
+  transport::HostMemory host_memory() override { return {host_.data(), host_.size()}; }
+  std::uint64_t borrow(std::size_t /*size*/) override { return script_.slot; }
+  void give_back(std::uint64_t /*host_address*/, std::size_t /*size*/) override {}
+
+ private:
+  const Script& script_;
+  device::Attester attester_;
+  std::unique_ptr<wire::ChannelKeys> keys_;
+  std::uint64_t allocation_ = 0;
+  Buffer host_ = Buffer(small_config().geometry.host_bytes);
+};
+
+struct OddDevice : testing::Test, Script, transport::DriverPort {
+  std::unique_ptr<transport::Connection> connect() override {
+    return std::make_unique<Actor>(*this);
+  }
+
+  testing::AssertionResult rejects_quote(const char* words, void (*edit)(wire::Quote&)) {
+    edit_quote = edit;
+    return fails(Cause::attestation_failed, words, [&] { Context(*this, policy); });
+  }
+
+  // Pages 10 to 12 are live, and the summary is for two more.
+  void allocate_after_another(const std::function<void(wire::Summary&)>& edit) {
+    edit_summary = [](wire::Summary&) {};
+    Context context(*this, policy);
+    context.allocate(2 * page + 1);
+    edit_summary = edit;
+    context.allocate(2 * page);
+  }
+
+  runtime::Policy policy{identity.certificate(), /*allow_software=*/true};
+};
+
+TEST_F(OddDevice, Quotes) {
+  EXPECT_TRUE(rejects_quote("version", [](wire::Quote& quote) { quote.version = 2; }));
+  EXPECT_TRUE(rejects_quote("malformed", [](wire::Quote& quote) { quote.reserved2 = 1; }));
+  EXPECT_TRUE(rejects_quote("flag", [](wire::Quote& quote) { quote.flags |= 4U; }));
+  EXPECT_TRUE(rejects_quote("not offered", [](wire::Quote& quote) { quote.suite = 2; }));
+  EXPECT_TRUE(rejects_quote("small order", [](wire::Quote& quote) { quote.device_key = {}; }));
+  EXPECT_TRUE(rejects_quote("pages", [](wire::Quote& quote) { quote.geometry.page_bytes = 0; }));
+}
+
+TEST_F(OddDevice, Summaries) {
+  const auto rejects = [&](const char* words, void (*edit)(wire::Summary&)) {
+    return fails(Cause::tampered, words, [&] { allocate_after_another(edit); });
+  };
+  EXPECT_TRUE(rejects("not all fresh", [](wire::Summary& summary) { --summary.fresh_count; }));
+  EXPECT_TRUE(rejects("another channel", [](wire::Summary& summary) { ++summary.channel; }));
+  EXPECT_TRUE(rejects("more pages", [](wire::Summary& summary) {
+    summary.count = summary.protected_count = summary.fresh_count = 3;
+  }));
+  // In bytes, this page wraps round to the live one.
+  EXPECT_TRUE(rejects("address space", [](wire::Summary& summary) {
+    summary.virtual_page = (std::uint64_t{1} << 52U) + 10;
+  }));
+}
+
+TEST_F(OddDevice, AllocationsMayTouchButNotOverlap) {
+  for (std::uint64_t first = 8; first <= 13; ++first) {
+    const auto place = [&] {
+      allocate_after_another([&](wire::Summary& summary) { summary.virtual_page = first; });
+    };
+    EXPECT_EQ(bool(fails(Cause::tampered, "overlaps", place)), first != 8 && first != 13) << first;
+  }
+}
+
+TEST_F(OddDevice, Completions) {
+  const auto read = [&] {
+    Context context(*this, policy);
+    fetch(context, context.allocate(4), 4);
+  };
+  completion = wire::encode({Status::ok, Buffer(4)});
+  read();
+  completion = wire::encode({Status::ok, Buffer(5)});
+  EXPECT_TRUE(fails(Cause::refused, "another length", read));
+  completion = wire::encode({Status::faulted});
+  EXPECT_TRUE(fails(Cause::refused, "FAULTED", read));
+  completion.pop_back();
+  EXPECT_TRUE(fails(Cause::tampered, "malformed", read));
+}
+
+TEST_F(OddDevice, SlotsMustLieInHostMemory) {
+  for (const std::uint64_t outside : {std::uint64_t{65536 - page}, UINT64_MAX}) {
+    slot = outside;
+    Context context(*this, policy);
+    EXPECT_TRUE(fails(Cause::tampered, "host memory", [&] { store(context, Buffer(page + 1)); }));
+  }
+}
+
+}  // namespace
+}  // namespace casemate::test

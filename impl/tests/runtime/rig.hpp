@@ -1,0 +1,118 @@
+// A device, the honest driver and a wiretap between them, through which a test plays a hostile one.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <functional>
+#include <random>
+
+#include "device/device.hpp"
+#include "driver/driver.hpp"
+#include "runtime/context.hpp"
+
+namespace casemate::test {
+
+using runtime::Context;
+using wire::Buffer;
+using wire::Opcode;
+using wire::Status;
+using wire::View;
+
+constexpr std::size_t page = 4096;
+
+// Small tables and little host memory, so that short buffers span tables and chunks.
+inline device::Config small_config() { return {{page, 0, 4, 96, 1, 64, 8, 6, 65536}}; }
+
+inline Buffer random_bytes(std::size_t size, std::uint64_t seed = 1) {
+  std::mt19937_64 random(seed);
+  Buffer bytes(size);
+  for (std::uint8_t& byte : bytes) byte = static_cast<std::uint8_t>(random());
+  return bytes;
+}
+
+inline bool contains(View whole, View part) {
+  return std::search(whole.begin(), whole.end(), part.begin(), part.end()) != whole.end();
+}
+
+inline Buffer fetch(Context& context, std::uint64_t address, std::size_t size) {
+  Buffer bytes(size, 0xee);
+  context.copy_to_host(bytes.data(), address, size);
+  return bytes;
+}
+
+inline std::uint64_t store(Context& context, View bytes) {
+  const std::uint64_t address = context.allocate(bytes.size());
+  context.copy_to_device(address, bytes.data(), bytes.size());
+  return address;
+}
+
+inline testing::AssertionResult fails(Cause cause, std::string_view words,
+                                      const std::function<void()>& call) {
+  try {
+    call();
+  } catch (const Error& error) {
+    const bool named = std::string_view(error.what()).find(words) != std::string_view::npos;
+    if (error.cause() == cause && named) return testing::AssertionSuccess();
+    return testing::AssertionFailure() << "it failed in another way: " << error.what();
+  }
+  return testing::AssertionFailure() << "it succeeded";
+}
+
+class Tap final : public transport::DevicePort {
+ public:
+  explicit Tap(DevicePort& device) : device_(device) {}
+
+  // From now on `relay` gets each message with this opcode, or every message, and returns the
+  // answer. It reaches the device by `deliver`.
+  using Relay = std::function<Buffer(Buffer message)>;
+  void intercept(std::optional<Opcode> opcode, Relay relay) {
+    opcode_ = opcode;
+    relay_ = std::move(relay);
+  }
+  void stop() { relay_ = nullptr; }
+  Buffer deliver(View message) { return device_.submit(carrier_, message); }
+
+  Buffer submit(std::uint32_t channel, View message) override {
+    const std::lock_guard lock(mutex_);
+    carrier_ = channel;
+    const bool wanted = relay_ && (!opcode_ || opcode_ == wire::opcode_of(message));
+    return wanted ? relay_(wire::concat({message})) : deliver(message);
+  }
+
+  [[nodiscard]] wire::Geometry geometry() const override { return device_.geometry(); }
+  void reset() override { device_.reset(); }
+  wire::Outcome mmio_read(std::uint64_t address, std::uint64_t size) override {
+    return device_.mmio_read(address, size);
+  }
+  Status mmio_write(std::uint64_t address, View data) override {
+    return device_.mmio_write(address, data);
+  }
+  Status mmio_bind(std::uint32_t channel, std::uint32_t descriptor) override {
+    return device_.mmio_bind(channel, descriptor);
+  }
+  Status error_register() override { return device_.error_register(); }
+  transport::HostMemory host_memory() override { return device_.host_memory(); }
+
+ private:
+  DevicePort& device_;
+  std::mutex mutex_;
+  std::uint32_t carrier_ = 0;
+  std::optional<Opcode> opcode_;
+  Relay relay_;
+};
+
+struct Rig {
+  explicit Rig(const device::Config& config = small_config(), platform::Gpu& gpu = platform::open())
+      : device(gpu, identity, config) {}
+
+  [[nodiscard]] bool all_free() { return driver.free_pages() == device.geometry().protected_pages; }
+
+  device::Identity identity{wire::random_secret()};
+  device::Device device;
+  Tap tap{device};
+  driver::Driver driver{tap};
+  runtime::Policy policy{identity.certificate(), /*allow_software=*/true};
+};
+
+}  // namespace casemate::test

@@ -1,0 +1,1 @@
+casemate_test(wire SOURCES certificate_test.cpp crypto_test.cpp USES casemate_wire)

@@ -1,0 +1,66 @@
+#include "wire/crypto.hpp"
+
+#include <gtest/gtest.h>
+#include <openssl/crypto.h>
+
+#include "wire/keys.hpp"
+
+namespace casemate::wire {
+namespace {
+
+Buffer unhex(const std::string& text) {
+  Buffer bytes(text.size() / 2);
+  EXPECT_EQ(OPENSSL_hexstr2buf_ex(bytes.data(), bytes.size(), nullptr, text.c_str(), 0), 1);
+  return bytes;
+}
+
+TEST(Hkdf, MatchesTheFirstCaseOfRfc5869) {
+  const Secret key = hkdf_extract(unhex("000102030405060708090a0b0c"), Buffer(22, 0x0b));
+  EXPECT_TRUE(
+      equal(key, unhex("077709362c2e32df0ddc3f0dc47bba6390b6c73bb50f9c3122ec844ad7c2b3e5")));
+  EXPECT_TRUE(equal(hkdf_expand(key, unhex("f0f1f2f3f4f5f6f7f8f9")),
+                    unhex("3cb25f25faacd57a90434f64d0362f2a2d2d0a90cf1a5a4c5db02d56ecc4c5bf")));
+}
+
+TEST(ExchangeKey, AgreesWithItsPeerAndRefusesSmallOrders) {
+  const ExchangeKey ours;
+  const ExchangeKey theirs;
+  EXPECT_NE(ours.public_key(), theirs.public_key());
+  EXPECT_TRUE(ours.agree(theirs.public_key()));
+  EXPECT_EQ(ours.agree(theirs.public_key()), theirs.agree(ours.public_key()));
+  EXPECT_FALSE(ours.agree(PublicKey{0}));
+  EXPECT_FALSE(ours.agree(PublicKey{1}));
+}
+
+TEST(Aead, LeavesNoPlaintextAfterABadTag) {
+  Aead aead(random_secret());
+  const Buffer text(100, 'x');
+  Buffer sealed(text.size());
+  Tag tag = aead.seal(nonce(7), {}, text, sealed.data());
+  Buffer opened(text.size());
+  ASSERT_TRUE(aead.open(nonce(7), {}, sealed, tag, opened.data()));
+  EXPECT_EQ(opened, text);
+  tag.back() ^= 1U;
+  EXPECT_FALSE(aead.open(nonce(7), {}, sealed, tag, opened.data()));
+  EXPECT_EQ(opened, Buffer(text.size()));
+}
+
+TEST(ChannelKeys, DifferByPurposeAndTranscript) {
+  const Secret agreed = random_secret();
+  Quote quote{};
+  ChannelKeys keys = ChannelKeys::derive(agreed, quote);
+  quote.geometry.host_bytes = 1;
+  ChannelKeys others = ChannelKeys::derive(agreed, quote);
+  const Buffer sealed = seal_message(keys.command, Opcode::sealed, 1, Buffer(8, 1));
+  const auto opens = [&](ChannelKey& key) {
+    Buffer copy = sealed;
+    return key.open<Sealed>(1, copy);
+  };
+  EXPECT_TRUE(opens(keys.command));
+  for (ChannelKey* key : {&keys.completion, &keys.authorisation, &keys.summary, &others.command}) {
+    EXPECT_FALSE(opens(*key));
+  }
+}
+
+}  // namespace
+}  // namespace casemate::wire

@@ -1,0 +1,1 @@
+casemate_part(transport SOURCES ports.cpp USES casemate_wire)

@@ -1,0 +1,48 @@
+// A driver as a runtime sees it. Nothing that it returns is believed until it has been checked.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "transport/device_port.hpp"
+
+namespace casemate::transport {
+
+// The link to one context. Dropping it forces the context's destruction, if it is still live.
+// Each Buffer is the device's answer, whole. Calls are thread-safe.
+class Connection {
+ public:
+  Connection() = default;
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+  virtual ~Connection();
+
+  virtual wire::Buffer certificates() = 0;
+  // Fills in the channel and the pages of a CH_CREATE, and sends it.
+  virtual wire::Buffer create(wire::View ch_create) = 0;
+  // Maps `count` pages at consecutive addresses, with one CH_PTE for each table that they touch.
+  // Stops early if memory runs out.
+  virtual std::vector<wire::Buffer> map(std::uint64_t count) = 0;
+  virtual wire::Buffer unmap(wire::View ch_pte) = 0;
+  virtual wire::Buffer destroy(wire::View ch_destroy) = 0;
+  virtual wire::Buffer submit(wire::View sealed) = 0;
+
+  // The extent is the transport's own mapping, so it is believed; the contents are not.
+  virtual HostMemory host_memory() = 0;
+  // Lends a range of it, waiting until one is free.
+  virtual std::uint64_t borrow(std::size_t size) = 0;
+  virtual void give_back(std::uint64_t host_address, std::size_t size) = 0;
+};
+
+class DriverPort {
+ public:
+  DriverPort() = default;
+  DriverPort(const DriverPort&) = delete;
+  DriverPort& operator=(const DriverPort&) = delete;
+  virtual ~DriverPort();
+
+  // The connection must go before the driver does.
+  virtual std::unique_ptr<Connection> connect() = 0;
+};
+
+}  // namespace casemate::transport

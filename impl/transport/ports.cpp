@@ -1,0 +1,10 @@
+#include "transport/device_port.hpp"
+#include "transport/driver_port.hpp"
+
+namespace casemate::transport {
+
+DevicePort::~DevicePort() = default;
+Connection::~Connection() = default;
+DriverPort::~DriverPort() = default;
+
+}  // namespace casemate::transport

@@ -1,0 +1,30 @@
+#include "wire/bytes.hpp"
+
+#include <openssl/crypto.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace casemate::wire {
+
+View View::part(std::size_t offset, std::size_t size) const {
+  if (!within(offset, size, size_)) throw std::out_of_range("a read passes the end of its bytes");
+  return {data_ + offset, size};
+}
+
+Buffer concat(std::initializer_list<View> parts) {
+  std::size_t size = 0;
+  for (const View& part : parts) size += part.size();
+  Buffer whole(size);
+  auto next = whole.begin();
+  for (const View& part : parts) next = std::copy(part.begin(), part.end(), next);
+  return whole;
+}
+
+bool equal(View left, View right) {
+  return left.size() == right.size() && CRYPTO_memcmp(left.data(), right.data(), left.size()) == 0;
+}
+
+void wipe(void* data, std::size_t size) { OPENSSL_cleanse(data, size); }
+
+}  // namespace casemate::wire

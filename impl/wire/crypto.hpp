@@ -1,0 +1,55 @@
+// The protocol's hash, key agreement and AEAD, all from OpenSSL.
+#pragma once
+
+#include <openssl/types.h>
+
+#include <memory>
+#include <optional>
+
+#include "wire/bytes.hpp"
+
+namespace casemate::wire {
+
+using Digest = Array<32>;
+using Nonce = Array<12>;
+using PublicKey = Array<32>;
+using Tag = Array<16>;
+
+Digest sha256(View bytes);
+
+Secret random_secret();
+
+// HKDF-SHA-256 (RFC 5869), for 32 bytes of output.
+Secret hkdf_extract(View salt, View key);
+Secret hkdf_expand(const Secret& key, View info);
+
+// A fresh X25519 key pair (RFC 7748).
+class ExchangeKey {
+ public:
+  ExchangeKey();
+
+  [[nodiscard]] PublicKey public_key() const;
+  // Nothing if the peer's key has small order, which would make the secret zero.
+  [[nodiscard]] std::optional<Secret> agree(const PublicKey& peer) const;
+
+ private:
+  std::shared_ptr<EVP_PKEY> key_;
+};
+
+// AES-256-GCM under one key, for one thread at a time. OpenSSL reads its buffers twice, so they
+// must be private. `out` has the size of `in`, and may be `in`.
+class Aead {
+ public:
+  explicit Aead(const Secret& key);
+
+  Tag seal(const Nonce& nonce, View aad, View in, std::uint8_t* out);
+  // Wipes `out` if the tag is wrong.
+  [[nodiscard]] bool open(const Nonce& nonce, View aad, View in, const Tag& tag, std::uint8_t* out);
+
+ private:
+  void run(bool sealing, const Nonce& nonce, View aad, View in, std::uint8_t* out);
+
+  std::unique_ptr<EVP_CIPHER_CTX, void (*)(EVP_CIPHER_CTX*)> context_;
+};
+
+}  // namespace casemate::wire
