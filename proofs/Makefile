@@ -3,7 +3,7 @@
 #   make -C proofs          compile everything, then run check.sh
 #   make -C proofs oracle   only the extracted program that answers for the cipher vectors
 
-BUILD ?= ../build/proofs
+BUILD := ../build/proofs
 override BUILD := $(abspath $(BUILD))
 
 SOURCES := $(wildcard *.v */*.v)
@@ -18,7 +18,7 @@ check: $(OBJECTS) $(BUILD)/oracle
 oracle: $(BUILD)/oracle
 
 # Extraction writes to the current folder, so coqc runs in the build folder.
-$(BUILD)/%.vo: %.v
+$(BUILD)/%.vo: %.v Makefile
 	@echo coqc $<
 	@mkdir -p $(@D)
 	@cd $(BUILD) && coqc -q -noglob -w +default -Q . Casemate -o $*.vo "$(CURDIR)/$<"

@@ -1,6 +1,6 @@
 (** T-table rounds equal the rounds of FIPS 197, for any look-up that obeys the layout law. *)
 
-From Casemate Require Import Tables.TableAes Lemmas.Xor Lemmas.Aes.
+From Casemate Require Import Tables.TableAes Lemmas.Bytes Lemmas.Xor Lemmas.Aes.
 Local Open Scope N_scope.
 
 Lemma fold_left_map {S K} (f g : S -> K -> S) (h : K -> K) :
@@ -16,8 +16,11 @@ Proof. reflexivity. Qed.
 Lemma SubBytes_ShiftRows s : ShiftRows (SubBytes s) = SubBytes (ShiftRows s).
 Proof. destruct s. reflexivity. Qed.
 
-Lemma inv_sbox_in_Td x : inv_sbox_from_Td (Td x) = InvSBox x.
-Proof. destruct x; now vm_compute. Qed.
+Lemma sbox_in_Te r x : r < 4 -> sbox_from_Te r (rotl (Te x) r) = SBox x.
+Proof. now intros [-> | [-> | [-> | ->]]]%below_4. Qed.
+
+Lemma inv_sbox_in_Td r x : r < 4 -> inv_sbox_from_Td r (rotl (Td x) r) = InvSBox x.
+Proof. intros [-> | [-> | [-> | ->]]]%below_4; destruct x; now vm_compute. Qed.
 
 Section Lawful.
   Variables (L : layout) (lane : N).
@@ -29,11 +32,11 @@ Section Lawful.
   Proof. unfold table_column, look_up. now rewrite !Law. Qed.
 
   Lemma lawful_last_round T select substitute box s k :
-    (forall x, substitute (T x) = box x) ->
+    (forall r x, r < 4 -> substitute r (rotl (T x) r) = box x) ->
     table_last_round (look_up L T lane) select substitute s k = each (each box) (select s) ⊕ k.
   Proof.
-    intro Box. apply (f_equal (fun s => s ⊕ k)), each_equal. intro w. apply each_equal. intro x.
-    unfold look_up. rewrite Law by reflexivity. apply Box.
+    intro Box. apply (f_equal (fun s => s ⊕ k)), each_equal. intro x.
+    unfold table_last_column, look_up. now rewrite !Law, !Box.
   Qed.
 
   Lemma encrypt_round s k : table_round (look_up L Te lane) ShiftRows s k = Round s k.
@@ -54,7 +57,7 @@ Section Lawful.
   Lemma table_encrypt_correct key input : table_encrypt L lane key input = AES key input.
   Proof.
     unfold table_encrypt, AES, table_rounds, Cipher. generalize (KeyExpansion key). intro w.
-    rewrite (lawful_last_round _ _ _ SBox) by reflexivity.
+    rewrite (lawful_last_round _ _ _ _ _ _ sbox_in_Te).
     rewrite <- (map_id (middle_keys w)) at 1.
     now rewrite (fold_left_map _ _ _ encrypt_round), SubBytes_ShiftRows.
   Qed.

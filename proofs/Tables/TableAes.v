@@ -6,9 +6,11 @@ Local Open Scope N_scope.
 Definition Te : table := fun x => let s := SBox x in ⟨x02 • s, s, s, x03 • s⟩.
 Definition Td : table := fun x => let s := InvSBox x in ⟨x0e • s, x09 • s, x0d • s, x0b • s⟩.
 
-(** The last round needs no table of its own. *)
-Definition sbox_from_Te (entry : word) : byte := at1 entry.
-Definition inv_sbox_from_Td (entry : word) : byte := at0 entry ⊕ at1 entry ⊕ at2 entry ⊕ at3 entry.
+(** The last round needs no table of its own. It takes byte 1 of Te[x], or the sum of the bytes of
+    Td[x], from the entry as rotated for row [r]. *)
+Definition sbox_from_Te (r : N) (entry : word) : byte := byte_at entry ((1 + r) mod 4).
+Definition inv_sbox_from_Td (r : N) (entry : word) : byte :=
+  at0 entry ⊕ at1 entry ⊕ at2 entry ⊕ at3 entry.
 
 Section Rounds.
   (** The entry for a row and an index. *)
@@ -16,7 +18,7 @@ Section Rounds.
   (** Which state bytes feed each column. It only picks registers. *)
   Variable select : block -> block.
   (** How the last round gets its byte from an entry. *)
-  Variable substitute : word -> byte.
+  Variable substitute : N -> word -> byte.
 
   Definition table_column (x : word) : word :=
     look_up 0 (at0 x) ⊕ look_up 1 (at1 x) ⊕ look_up 2 (at2 x) ⊕ look_up 3 (at3 x).
@@ -24,8 +26,12 @@ Section Rounds.
   Definition table_round (state round_key : block) : block :=
     each table_column (select state) ⊕ round_key.
 
+  Definition table_last_column (x : word) : word :=
+    let box r i := substitute r (look_up r i) in
+    ⟨box 0 (at0 x), box 1 (at1 x), box 2 (at2 x), box 3 (at3 x)⟩.
+
   Definition table_last_round (state round_key : block) : block :=
-    each (each (fun x => substitute (look_up 0 x))) (select state) ⊕ round_key.
+    each table_last_column (select state) ⊕ round_key.
 
   Definition table_rounds (first : block) (middle : list block) (last input : block) : block :=
     table_last_round (fold_left table_round middle (input ⊕ first)) last.

@@ -1,10 +1,9 @@
 """Writes the `cipher` vectors, or checks that the committed ones are up to date."""
 
-import argparse
 import json
-import sys
 from pathlib import Path
 
+from tools import generated
 from tools.cipher_vectors.cases import FILES
 from tools.cipher_vectors.inputs import Case
 from tools.cipher_vectors.oracle import ROOT, Message, Oracle, OracleError, start
@@ -35,44 +34,19 @@ def line(oracle: Oracle, case: Case) -> str:
     return json.dumps(vector, separators=(",", ":")) + "\n"
 
 
-def generate(build: Path) -> dict[str, bytes]:
-    with start(build) as oracle:
-        return {
-            name: "".join(line(oracle, case) for case in cases(oracle)).encode()
-            for name, cases in FILES.items()
-        }
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(prog="python -m tools.cipher_vectors", description=__doc__)
-    parser.add_argument("--check", action="store_true", help="write no vectors; fail on drift")
-    parser.add_argument(
-        "--build", type=Path, default=ROOT / "build/proofs", help="where proofs/ is built"
-    )
-    arguments = parser.parse_args()
-
+def generate() -> dict[Path, str]:
+    # The runner would go on running such a file, with nothing to keep it up to date.
+    if strays := sorted(path.name for path in VECTORS.glob("*.jsonl") if path.name not in FILES):
+        raise SystemExit(f"Nothing generates {', '.join(strays)} in {VECTORS}. Remove it.")
     try:
-        fresh = generate(arguments.build)
+        with start() as oracle:
+            return {
+                VECTORS / name: "".join(line(oracle, case) for case in cases(oracle))
+                for name, cases in FILES.items()
+            }
     except (OracleError, OSError) as error:
-        print(f"cipher vectors: {error}", file=sys.stderr)
-        return 2
-
-    committed = {path.name: path.read_bytes() for path in VECTORS.glob("*.jsonl")}
-    stale = sorted(name for name in fresh | committed if fresh.get(name) != committed.get(name))
-    if arguments.check and stale:
-        print(f"cipher vectors are stale: {', '.join(stale)}; run `make vectors`", file=sys.stderr)
-        return 1
-    for name in stale:
-        if name in fresh:
-            VECTORS.mkdir(parents=True, exist_ok=True)
-            (VECTORS / name).write_bytes(fresh[name])
-        else:
-            (VECTORS / name).unlink()
-
-    count = sum(content.count(b"\n") for content in fresh.values())
-    print(f"cipher vectors: {count} cases in {len(fresh)} files, {len(stale)} files changed")
-    return 0
+        raise SystemExit(f"Cannot make the cipher vectors: {error}") from error
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    generated.main(__doc__, generate)

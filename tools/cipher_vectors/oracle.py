@@ -85,9 +85,9 @@ def _command(request: Message) -> list[str]:
 
 
 @contextmanager
-def start(build: Path) -> Iterator[Oracle]:
-    """Brings the program in `build` up to date with proofs/, and runs it."""
-    build = build.resolve()
+def start() -> Iterator[Oracle]:
+    """Brings the program up to date with proofs/, and runs it."""
+    build = ROOT / "build/proofs"
     make = ["make", "--silent", "-C", str(ROOT / "proofs"), f"BUILD={build}", "oracle"]
     if subprocess.run(make, check=False).returncode != 0:
         raise OracleError("the extracted program did not build; it needs Coq and OCaml")
