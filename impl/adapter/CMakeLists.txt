@@ -1,8 +1,8 @@
 find_package(nlohmann_json 3.11 REQUIRED)
 
 casemate_part(adapter
-  SOURCES buffer.cpp cipher_profile.cpp request.cpp server.cpp
-  USES casemate_cipher nlohmann_json::nlohmann_json OpenSSL::Crypto)
+  SOURCES buffer.cpp cipher_profile.cpp device_profile.cpp request.cpp server.cpp
+  USES casemate_cipher casemate_device nlohmann_json::nlohmann_json OpenSSL::Crypto)
 
 add_executable(casemate-adapter main.cpp)
 target_link_libraries(casemate-adapter PRIVATE casemate_adapter)

@@ -2,6 +2,7 @@
 #include <iostream>
 
 #include "adapter/cipher_profile.hpp"
+#include "adapter/device_profile.hpp"
 #include "adapter/server.hpp"
 
 namespace {
@@ -23,7 +24,8 @@ int main(int argc, char** argv) {
   try {
     std::ios::sync_with_stdio(false);
     platform::Gpu& gpu = platform::open();
-    adapter::serve(gpu.properties(), {adapter::cipher_profile(gpu)}, std::cin, std::cout);
+    adapter::serve(gpu.properties(), {adapter::cipher_profile(gpu), adapter::device_profile(gpu)},
+                   std::cin, std::cout);
   } catch (const std::exception& error) {
     std::cerr << "casemate-adapter: " << error.what() << '\n';
     return 2;
