@@ -17,7 +17,7 @@ _PACKAGE = "conformance/src/casemate_conformance"
 # A step starts when a core is free and what it needs is done, so the long ones come first.
 STEPS = (
     Step("install"),
-    Step("check", inputs=("spec", "tools")),
+    Step("check", inputs=("spec", "tools/check_models.py", "tools/tlc.py")),
     Step("proofs", inputs=("proofs",)),
     Step("cuda"),
     Step("amd"),

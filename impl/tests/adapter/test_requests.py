@@ -84,6 +84,10 @@ def test_generated_input_and_digest_agree_with_hex(adapter, size):
     assert reply == {"sha256": hashlib.sha256(cipher).hexdigest()}
 
 
+def test_the_suite_skips_neither_public_layout(adapter):
+    assert {"tables:banked", "tables:sg4"} <= set(adapter.hello.features)
+
+
 def test_a_last_line_needs_no_newline(adapter_command):
     done = subprocess.run(adapter_command, input=b'{"op":"hello"}', capture_output=True, check=True)
     assert "cipher" in json.loads(done.stdout)["profiles"]
