@@ -1,7 +1,7 @@
 ------------------------------- MODULE Channel -------------------------------
-(* One runtime and its secure channel (Graviton 5.2), with a hostile driver in between.    *)
-(* The driver keeps every message, so it may drop, replay and reorder them. It may alter   *)
-(* them, and it has a secure context of its own, whose keys it knows.                      *)
+(* One runtime and its secure channel (Graviton 5.2), with a hostile driver in between.  *)
+(* The driver keeps every message, so it may drop, replay and reorder them. It may alter *)
+(* them, and it has a secure context of its own, whose keys it knows.                    *)
 EXTENDS Processor
 
 CONSTANTS
@@ -68,8 +68,8 @@ Attacks(n) ==
         unsealed     |-> To(EvilCommand),
         diverted     |-> Submit(Rogue, m)]
 
-(* What it can put in host memory for COPY_IN c. It is granted more than it could see: a    *)
-(* chunk of its own data that is right in every way but one.                                *)
+(* What it can put in host memory for COPY_IN c. It is granted more than it could see: a *)
+(* chunk of its own data that is right in every way but one.                             *)
 Chunks(c) ==
     LET evil == Chunk("TO_DEVICE", c, [i \in 1 .. c.size |-> Evil]) IN
     [genuine         |-> Chunk("TO_DEVICE", c, Plaintext(c)),
@@ -83,8 +83,8 @@ Chunks(c) ==
 
 NeedsChunk(c) == c.op = "COPY_IN" /\ c.place \in HostPlaces /\ c.size \in 1 .. MaxCells
 ChunkNames(n, attack) ==
-    IF attack = "intact" /\ n = Turn /\ NeedsChunk(sent[n]) THEN DOMAIN Chunks(sent[n])
-    ELSE {"genuine"}
+    IF attack = "intact" /\ n = Turn /\ NeedsChunk(sent[n])
+    THEN DOMAIN Chunks(sent[n]) ELSE {"genuine"}
 Staging(n, chunk) ==
     IF NeedsChunk(sent[n]) THEN <<HostWrite(sent[n].place, Chunks(sent[n])[chunk])>> ELSE <<>>
 
@@ -108,7 +108,8 @@ Deliver(n, attack, chunk) ==
 (* It forces the channel's end and replays its creation, with the runtime's public key. *)
 Recreation ==
     LET c == gpu.channel[Victim] IN
-    <<Submit(0, ChDestroy(Victim)), Submit(0, ChCreate(Victim, "secure", c.descriptor, c.directory))>>
+    <<Submit(0, ChDestroy(Victim)),
+      Submit(0, ChCreate(Victim, "secure", c.descriptor, c.directory))>>
 Recreated == ContextOf(gpu, Victim) # Victim
 Recreate ==
     /\ ~Recreated

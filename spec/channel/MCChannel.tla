@@ -2,8 +2,8 @@
 (* Bounds for Channel, each with what it hides. *)
 EXTENDS Channel, MCDevice
 
-(* The victim maps virtual pages 3 and 4, across a table boundary, to protected pages, and  *)
-(* 5 to an unprotected one. The mappings never change: Isolation covers that.               *)
+(* The victim maps virtual pages 3 and 4, across a table boundary, to protected pages, and *)
+(* 5 to an unprotected one. The mappings never change: Isolation covers that.              *)
 MCSetup ==
     LET p == Min(Protected) IN
     <<MmioBind(Bootstrap, 0)>> \o [i \in 1 .. 6 |-> Submit(Bootstrap,
@@ -11,8 +11,8 @@ MCSetup ==
           ChPde(Victim, 0, p + 4), ChPde(Victim, 1, p + 5),
           Map(Victim, 3, <<p + 7>>), Map(Victim, 4, <<p + 6, 0>>)>>[i])]
 
-(* Commands that overlap, so that their order shows: a write, a command that is refused,    *)
-(* the two chunks of one copy in, and a copy out.                                           *)
+(* Commands that overlap, so that their order shows: a write, a command that is refused, *)
+(* the two chunks of one copy in, and a copy out.                                        *)
 Boundary == Max(CellsOf(3))
 Commands ==
     [write      |-> Write(Boundary, <<11, 12>>),

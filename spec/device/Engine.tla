@@ -36,7 +36,7 @@ MappedCheck(s, ch, c) == Refuse("NOT_MAPPED", \E a \in Addresses(c) : ~Mapped(s,
 AccessCheck(s, ch, c) == SpaceCheck(c) ++ MappedCheck(s, ch, c)
 
 -----------------------------------------------------------------------------
-(* Host memory holds at most one chunk at each of its two ends. A copy may also name the   *)
+(* Host memory holds at most one chunk at each of its two ends. A copy may also name the    *)
 (* places "beyond", where the tag's last byte is outside, and "far", where a sum overflows. *)
 HostPlaces == {"first", "last"}
 Put(s, place, chunk) == [s EXCEPT !.host = (place :> chunk) @@ @]

@@ -1,5 +1,5 @@
 ----------------------------- MODULE Processor -----------------------------
-(* The command processor. Step(s, o) is the outcome of operation o in state s; its status  *)
+(* The command processor. Step(s, o) is the outcome of operation o in state s; its status *)
 (* is also what the error register then holds, unless o only touches host memory.         *)
 EXTENDS Wire, Engine
 

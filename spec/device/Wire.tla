@@ -1,10 +1,10 @@
 -------------------------------- MODULE Wire --------------------------------
-(* Messages and operations as symbols, and the checks that need no state.                 *)
-(* A message's `flaws` say how its bytes differ from those of a good one.                 *)
+(* Messages and operations as symbols, and the checks that need no state. *)
+(* A message's `flaws` say how its bytes differ from those of a good one. *)
 EXTENDS Geometry
 
-(* Cryptography is ideal. A tag is the key and nonce that made it, a key is a context and a  *)
-(* purpose, and a tag verifies only under that key and nonce, on unaltered bytes.            *)
+(* Cryptography is ideal. A tag is the key and nonce that made it, a key is a context and a *)
+(* purpose, and a tag verifies only under that key and nonce, on unaltered bytes.           *)
 Tag(context, purpose, counter) == [context |-> context, purpose |-> purpose, counter |-> counter]
 NoTag       == Tag(0, "none", 0)
 Alterations == {"altered-tag", "altered-body"}
@@ -51,8 +51,8 @@ HostRead(place)          == [op |-> "HOST_READ", place |-> place]
 -----------------------------------------------------------------------------
 IsManagement(m) == m.op \in {"GET_CERTIFICATES", "CH_CREATE", "CH_PDE", "CH_PTE", "CH_DESTROY"}
 
-(* The ways in which a message can be malformed. "short" and "long" keep the header's size  *)
-(* true, so that only the layout is wrong.                                                  *)
+(* The ways in which a message can be malformed. "short" and "long" keep the header's size *)
+(* true, so that only the layout is wrong.                                                 *)
 FormatFlaws(m) ==
     {"no-header", "version", "unknown-opcode", "reply-opcode", "size"}
     \cup (IF m.op = "GET_CERTIFICATES" THEN {} ELSE {"short"})

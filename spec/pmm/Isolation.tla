@@ -1,8 +1,8 @@
 ------------------------------ MODULE Isolation ------------------------------
-(* A device under a hostile driver, and Graviton's invariants 5.1 to 5.4.                  *)
-(* The driver does anything, in any order. It even chooses what each runtime sends and     *)
-(* authorises: the invariants hold whatever the runtimes do. They are stated for normal    *)
-(* contexts too, where that makes sense.                                                   *)
+(* A device under a hostile driver, and Graviton's invariants 5.1 to 5.4.               *)
+(* The driver does anything, in any order. It even chooses what each runtime sends and  *)
+(* authorises: the invariants hold whatever the runtimes do. They are stated for normal *)
+(* contexts too, where that makes sense.                                                *)
 EXTENDS Processor
 
 CONSTANT Tries(_)  \* The operations that the driver may try in a state.
@@ -21,8 +21,8 @@ Next == \E o \in Tries(gpu) : Do(o)
 Spec == Init /\ [][Next]_vars
 
 -----------------------------------------------------------------------------
-(* The properties walk the channels' tables. They do not take the PMM's word.              *)
-(* Data is known by its author: a context writes its identity, and the host writes Host.   *)
+(* The properties walk the channels' tables. They do not take the PMM's word.            *)
+(* Data is known by its author: a context writes its identity, and the host writes Host. *)
 Host == -1
 
 Users(s) == {ch \in Channels : s.channel[ch].kind \in {"normal", "secure"}}
@@ -44,8 +44,8 @@ TypeOK == WellTyped(gpu)
 OneContext == LET uses == ProtectedUses(gpu) IN \A u, w \in uses :
     u.page = w.page => ContextOf(gpu, u.channel) = ContextOf(gpu, w.channel)
 
-(* 5.2: a live secure context loses a protected page only by its own fresh authorisation,  *)
-(* for that address and that allocation. A forced destroy ends the context.                *)
+(* 5.2: a live secure context loses a protected page only by its own fresh authorisation, *)
+(* for that address and that allocation. A forced destroy ends the context.               *)
 Authorises(m, u) ==
     /\ m.op = "CH_PTE" /\ m.channel = u.channel /\ u.at \in RangeOf(m)
     /\ Authentic(m, ContextOf(gpu, u.channel), "AUTHORISATION")

@@ -5,12 +5,12 @@ EXTENDS Isolation, MCDevice
 (* Two contexts: a victim and a neighbour. Hides attacks that need two accomplices. *)
 Workers == {1, 2}
 
-(* Tables 0 and 1, and three virtual pages: two neighbours in a table, and the page across  *)
-(* the boundary. Hides longer ranges.                                                       *)
+(* Tables 0 and 1, and three virtual pages: two neighbours in a table, and the page across *)
+(* the boundary. Hides longer ranges.                                                      *)
 Slots == {2, 3, 4}
 
-(* Two tables and two protected data pages in all: one each, or all in one context. One    *)
-(* unprotected mapping. States past these bounds are checked but not explored.             *)
+(* Two tables and two protected data pages in all: one each, or all in one context. One *)
+(* unprotected mapping. States past these bounds are checked but not explored.          *)
 InBounds ==
     LET uses == AllUses(gpu)
         Count(kind, region) == Cardinality({u \in uses : u.kind = kind /\ u.page \in region})
@@ -26,7 +26,7 @@ InBounds ==
 (* The device only compares pages, identities and counters, so states that differ by a     *)
 (* renaming of those behave alike, and the view merges them. It keeps the number of        *)
 (* distinct pages, so a state with a shared page never merges with one without. It drops   *)
-(* unprotected contents, which flow nowhere. For a context that is alone, it keeps whether  *)
+(* unprotected contents, which flow nowhere. For a context that is alone, it keeps whether *)
 (* an authorisation has been spent, so that there is one to replay.                        *)
 Shape(s, Look(_, _)) ==
     LET uses == AllUses(s)
@@ -48,8 +48,8 @@ Authors(p, context) ==
 View == Shape(gpu, Authors)
 
 -----------------------------------------------------------------------------
-(* The driver names every used page, the first free page of each content, and one page     *)
-(* from each other region.                                                                 *)
+(* The driver names every used page, the first free page of each content, and one page *)
+(* from each other region.                                                             *)
 FreePages(s) == {p \in Protected : Free(s, p)}
 Fresh(s)     == Min(FreePages(s))
 Spare(s)     == Min(FreePages(s) \ {Fresh(s)})
@@ -122,7 +122,7 @@ CommonTries(s) ==
          \cup UNION {EngineTries(s, ch) : ch \in Users(s)}
 
 -----------------------------------------------------------------------------
-(* Bad numbers, formats and carriers are refused by checks that look at no mapping, so     *)
+(* Bad numbers, formats and carriers are refused by checks that look at no mapping, so      *)
 (* they are tried in one kind of state: a secure and a normal channel that each map a page. *)
 Showcase(s) ==
     /\ {s.channel[ch].kind : ch \in Workers} = {"normal", "secure"}

@@ -1,7 +1,7 @@
 -------------------------------- MODULE Pmm --------------------------------
-(* Page ownership: Graviton, section 5.3, with the repairs of docs/protocol.md.           *)
-(* Each command c has a check, which names the first refusal in state s, and an effect,   *)
-(* which is the next state if there is none. There is no cryptography here.               *)
+(* Page ownership: Graviton, section 5.3, with the repairs of docs/protocol.md.         *)
+(* Each command c has a check, which names the first refusal in state s, and an effect, *)
+(* which is the next state if there is none. There is no cryptography here.             *)
 EXTENDS Geometry
 
 FreePage   == [kind |-> "free", owner |-> 0, locked |-> FALSE]

@@ -52,7 +52,8 @@ MessageWords(m) ==
        [] m.op = "READ"  -> Numbers(<<m.address, m.size>>)
        [] m.op = "WRITE" -> <<ToString(m.address), List(m.data)>>
        [] m.op \in {"COPY_IN", "COPY_OUT"} ->
-            Numbers(<<m.address, m.size>>) \o <<m.place>> \o Numbers(<<m.key, m.transfer, m.offset>>)
+            Numbers(<<m.address, m.size>>) \o <<m.place>>
+            \o Numbers(<<m.key, m.transfer, m.offset>>)
        [] m.op = "SEALED" -> TagWords(m, "COMMAND"))
     \o FlawOption(m)
     \o When(m.op = "SEALED", <<"|">> \o MessageWords(m.inner))
@@ -73,7 +74,8 @@ OperationWords(o) ==
 
 Line(o, outcome) ==
     Join(OperationWords(o) \o <<IF outcome.spent THEN ">>" ELSE ">", outcome.status>>
-         \o (IF o.op = "HOST_READ" THEN ChunkWords(outcome.body[1]) ELSE Numbers(outcome.body)), " ")
+         \o (IF o.op = "HOST_READ" THEN ChunkWords(outcome.body[1]) ELSE Numbers(outcome.body)),
+         " ")
 
 (* A probe that is sealed only when its turn comes, if its channel is secure. *)
 Later(ch, c) == [op |-> "LATER", carrier |-> ch, message |-> c]
@@ -103,7 +105,7 @@ Requirements(s, o, outcome) ==
        \o When(~ok /\ s.channel # t.channel, <<"SPENT">>)
 
 (* A name describes a class of transitions. The first of each class is printed, and with one *)
-(* worker that is always the same one. TLC's register 1 holds the names so far.             *)
+(* worker that is always the same one. TLC's register 1 holds the names so far.              *)
 ASSUME TLCSet(1, {})
 ASSUME PrintT("geometry;" \o List(<<UnprotectedPages, ProtectedPages, HiddenPages,
                                     DirectoryEntries, TableEntries, ChannelCount>>))

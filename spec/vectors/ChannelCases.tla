@@ -1,12 +1,12 @@
 ---------------------------- MODULE ChannelCases ----------------------------
-(* Cases from Channel, at the bounds of MCChannel. The runtime also sends odd commands,    *)
-(* which the device must spend and answer.                                                 *)
+(* Cases from Channel, at the bounds of MCChannel. The runtime also sends odd commands, *)
+(* which the device must spend and answer.                                              *)
 EXTENDS MCChannel, Cases
 
 VARIABLE path  \* The operations that led here.
 
-(* Odd commands follow two writes, the second of which reaches the unprotected page. Only  *)
-(* there can MMIO show what a fault did to a chunk's target.                               *)
+(* Odd commands follow two writes, the second of which reaches the unprotected page. Only *)
+(* there can MMIO show what a fault did to a chunk's target.                              *)
 Edge  == Max(CellsOf(4))
 Paint == <<Commands.write, Write(Edge, <<13, 14>>)>>
 
@@ -48,6 +48,7 @@ Name(n, attack, chunk, status) ==
     (IF Painting THEN <<"odd">> \o OddWords(sent[n])
      ELSE <<attack, ToString(n) \o "-after-" \o ToString(Len(ran))>>
           \o When(attack = "intact", <<CommandName(sent[n])>>)
+          \o When(status = "OK" /\ n > 1, <<"follows", CommandName(sent[n - 1])>>)
           \o When(Faulted, <<"faulted">>) \o When(Recreated, <<"recreated">>))
     \o When(chunk # "genuine", <<chunk>>)
 
@@ -69,7 +70,8 @@ Probes(n, o, t) ==
     \o <<Later(Victim, Read(Boundary, 2)), Later(Rogue, Read(0, 1))>>
     \o When(Painting, <<Later(Victim, Read(Edge, 2)), MmioRead(0, 1)>>)
     \o When(t.context[Victim].faulted /\ ~Faulted /\ ~Recreated,
-            <<Submit(Bootstrap, Authorised([Unmap(Victim, 3, 1) EXCEPT !.allocation = 1], Victim, 1))>>)
+            <<Submit(Bootstrap,
+                     Authorised([Unmap(Victim, 3, 1) EXCEPT !.allocation = 1], Victim, 1))>>)
 
 CasesInit == Init /\ path = Setup
 
@@ -80,6 +82,7 @@ CasesNext ==
         LET o      == Attacks(n)[attack]
             staged == path \o Staging(n, chunk)
         IN /\ Painting => attack = "intact" /\ n = Turn /\ chunk \in {"genuine", "altered_body"}
+           /\ Recreated => chunk = "genuine"
            /\ Deliver(n, attack, chunk)
            /\ path' = Append(staged, o)
            /\ IF Painting /\ n < 3 THEN TRUE

@@ -69,11 +69,18 @@ CommandWords(s, ch, m, status) ==
 
 Command(o) == IF o.message.op = "SEALED" THEN o.message.inner ELSE o.message
 
+(* A command that changes mappings is also tried beside a context that it must leave alone. *)
+Bystander(s, m) ==
+    When("channel" \in DOMAIN m /\ \E u \in SecretUses(s) : u.channel # m.channel,
+         <<"beside-secret">>)
+
 Name(s, o, status) ==
     IF o.op = "SUBMIT" THEN
         <<Command(o).op, status>> \o When(o.message.op = "SEALED", <<"sealed">>)
-        \o When(o.carrier # Bootstrap \/ ~Live(s, Bootstrap), <<"on-" \o ChannelRole(s, o.carrier)>>)
+        \o When(o.carrier # Bootstrap \/ ~Live(s, Bootstrap),
+                <<"on-" \o ChannelRole(s, o.carrier)>>)
         \o CommandWords(s, o.carrier, Command(o), status) \o FlawWords(o.message)
+        \o When(status = "OK", Bystander(s, o.message))
     ELSE <<o.op, status>> \o
         CASE o.op = "RESET" ->
                 Each(Sorted(Workers), LAMBDA ch : ChannelRole(s, ch) \o "-" \o SlotRole(s, ch, 3))
@@ -114,11 +121,22 @@ TableProbes(m) ==
          Later(m.channel, Write(first * PageCells, <<5>>)), Later(m.channel, Write(cell, <<6>>)),
          Later(m.channel, Read(cell, 2)), MmioRead(0, 1), MmioRead(Max(CellsOf(1)), 1)>>
 
+(* A channel that is made again on the same pages inherits no table and no entry. *)
+RebirthProbes(s, ch) ==
+    LET c == s.channel[ch]
+        reads == ForEach({v \in Slots : Mapped(s, ch, v)},
+                         LAMBDA v : <<Later(ch, Read(v * PageCells, 1))>>)
+    IN <<Manage(ChCreate(ch, c.kind, c.descriptor, c.directory))>>
+       \o ForEach({i \in Indices : c.tables[i] # NoPage},
+                  LAMBDA i : <<Manage(ChPde(ch, i, c.tables[i]))>>)
+       \o reads
+
 CommandProbes(s, o, t, ok) ==
     LET m == o.message
         Next1(c) == Manage(Authorised(c, ContextOf(s, m.channel), s.channel[m.channel].counter + 1))
     IN
     IF m.op = "SEALED" THEN <<o>>
+    ELSE IF m.op = "CH_DESTROY" /\ ok THEN RebirthProbes(s, m.channel) \o When(m.counter # 0, <<o>>)
     ELSE IF m.op \notin {"CH_PDE", "CH_PTE", "CH_DESTROY"} \/ m.channel \notin Users(t) THEN <<>>
     ELSE IF m.op = "CH_PDE" THEN
         IF ok /\ m.page # NoPage THEN TableProbes(m)
@@ -129,7 +147,8 @@ CommandProbes(s, o, t, ok) ==
         When(ok, <<Manage(Map(m.channel, m.virtual, <<Fresh(t)>>)), o,
                    Manage(Authorised([m EXCEPT !.count = 1], m.tag.context, m.counter + 1))>>)
     ELSE When(ok /\ m.pages # <<>>,
-              <<Later(m.channel, Write(Max(CellsOf(m.virtual)), <<7>>))>> \o Ends(m.channel, m.virtual))
+              <<Later(m.channel, Write(Max(CellsOf(m.virtual)), <<7>>))>>
+              \o Ends(m.channel, m.virtual))
 
 Probes(s, o, t, ok) ==
     LET m == IF o.op = "SUBMIT" THEN Command(o) ELSE o
@@ -144,14 +163,15 @@ Probes(s, o, t, ok) ==
         mapped == {u.page : u \in AllUses(s) \cup AllUses(t)}
     IN When(~Live(t, Bootstrap), <<Manage(GetCertificates), MmioBind(Bootstrap, 0)>>)
        \o ForEach(Channels, LAMBDA ch : MappingProbes(s, t, ch, Named(ch)))
-       \o ForEach((mapped \cup IF o.op = "MMIO_WRITE" THEN pages ELSE {}) \cap Unprotected, MmioEnds)
+       \o ForEach((mapped \cup IF o.op = "MMIO_WRITE" THEN pages ELSE {}) \cap Unprotected,
+                  MmioEnds)
        \o PageProbes(t, (pages \cap Protected) \cup changed)
        \o When(o.op = "SUBMIT", CommandProbes(s, o, t, ok))
        \o When(o.op = "RESET", <<Manage(ChCreate(1, "secure", Fresh(t), Spare(t)))>>)
 
 -----------------------------------------------------------------------------
-(* Before anything else happens, every mapped cell is painted with a value of its own. So a  *)
-(* wrong translation, a stray write and a missing scrub all show in the probes.              *)
+(* Before anything else happens, every mapped cell is painted with a value of its own. So a *)
+(* wrong translation, a stray write and a missing scrub all show in the probes.             *)
 Unpainted(s) ==
     {at \in Users(s) \X UNION {CellsOf(v) : v \in Slots} :
         /\ Mapped(s, at[1], PageOf(at[2]))

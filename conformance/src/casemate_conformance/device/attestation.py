@@ -21,6 +21,14 @@ OFFERED_SUITES = SUITE | UNKNOWN_SUITE  # the device must ignore the second, and
 
 SigningKey = Ed25519PublicKey | ec.EllipticCurvePublicKey
 
+_MALFORMED = (
+    ValueError,
+    UnsupportedAlgorithm,
+    x509.InvalidVersion,
+    x509.DuplicateExtension,
+    x509.ExtensionNotFound,
+)
+
 
 def _signing_key(certificate: x509.Certificate, role: str, *, authority: bool) -> SigningKey:
     constraints = certificate.extensions.get_extension_for_class(x509.BasicConstraints).value
@@ -37,7 +45,7 @@ def _signing_key(certificate: x509.Certificate, role: str, *, authority: bool) -
 def _issued_by(certificate: x509.Certificate, issuer: x509.Certificate) -> bool:
     try:
         certificate.verify_directly_issued_by(issuer)
-    except (ValueError, TypeError, InvalidSignature):
+    except (*_MALFORMED, TypeError, InvalidSignature):
         return False
     return True
 
@@ -54,7 +62,7 @@ def attestation_key(body: bytes, roots: tuple[x509.Certificate, ...]) -> Signing
         attestation = x509.load_der_x509_certificate(both[split:])
         _signing_key(endorsement, "endorsement", authority=True)
         key = _signing_key(attestation, "attestation", authority=False)
-    except (ValueError, UnsupportedAlgorithm, x509.ExtensionNotFound) as error:
+    except _MALFORMED as error:
         raise CaseError(f"a certificate is malformed: {error}") from None
     if not _issued_by(attestation, endorsement):
         raise CaseError("the endorsement key does not certify the attestation key")
