@@ -1,0 +1,39 @@
+// Where C meets C++: arguments are checked on the way in, and exceptions become statuses.
+#pragma once
+
+#include <string>
+
+#include "casemate/status.h"
+#include "platform/error.hpp"
+
+namespace casemate::api {
+
+// For a catch block: keeps the exception's message for this thread, and gives its status.
+casemate_status report_exception() noexcept;
+
+template <class Body>
+casemate_status guard(const Body& body) noexcept {
+  try {
+    body();
+    return CASEMATE_OK;
+  } catch (...) {
+    return report_exception();
+  }
+}
+
+template <class T>
+T* required(T* pointer, const char* name) {
+  if (pointer == nullptr) throw Error(Cause::bad_argument, std::string(name) + " is NULL");
+  return pointer;
+}
+
+// Runs `make` and stores what it returns, or null after a failure.
+template <class T, class Make>
+casemate_status create(T* result, const char* name, const Make& make) noexcept {
+  return guard([&] {
+    *required(result, name) = T{};
+    *result = make();
+  });
+}
+
+}  // namespace casemate::api

@@ -1,0 +1,27 @@
+// What a casemate_gpu handle holds.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "api/boundary.hpp"
+#include "casemate/gpu.h"
+#include "platform/gpu.hpp"
+
+struct casemate_gpu {
+  explicit casemate_gpu(casemate::platform::Gpu& opened);
+  casemate_gpu(const casemate_gpu&) = delete;
+  casemate_gpu& operator=(const casemate_gpu&) = delete;
+  ~casemate_gpu() = default;
+
+  casemate::platform::Gpu& gpu;
+  std::vector<std::string> safe_tables;
+  std::vector<const char*> table_names;  // safe_tables, as `info` shows them
+  casemate_gpu_info info{};
+};
+
+namespace casemate::api {
+
+inline platform::Gpu& gpu_of(casemate_gpu* handle) { return required(handle, "gpu")->gpu; }
+
+}  // namespace casemate::api

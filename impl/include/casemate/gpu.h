@@ -1,0 +1,65 @@
+/* A GPU with its plain, unprotected memory, streams and events, for programs that include no
+ * vendor's header. casemate.h has the conventions. */
+#ifndef CASEMATE_GPU_H_
+#define CASEMATE_GPU_H_
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "casemate/status.h"
+
+typedef struct casemate_gpu casemate_gpu;
+
+/* Any cudaStream_t or hipStream_t of the GPU. NULL is the vendor's default stream. */
+typedef void* casemate_stream;
+
+/* A cudaEvent_t or hipEvent_t. */
+typedef void* casemate_event;
+
+/* Later versions add fields only at the end. */
+typedef struct casemate_gpu_info {
+  const char* backend; /* "cuda", "hip" or "cpu" */
+  int ordinal;
+  const char* name;         /* "NVIDIA H100 80GB HBM3" */
+  const char* architecture; /* "sm_90", "gfx90a", "cpu" */
+  unsigned multiprocessors;
+  unsigned wave_size;
+  size_t memory_bytes;
+  const char* const* tables; /* the table layouts that are safe here, then NULL */
+} casemate_gpu_info;
+
+enum { CASEMATE_CURRENT_GPU = -1 };
+
+/* The back end is "cuda", "hip" or "cpu". NULL takes CASEMATE_BACKEND if it is set, else the GPU
+ * that this machine has, else the CPU. The handle lives as long as the process. */
+CASEMATE_API casemate_status casemate_gpu_open(const char* backend, int ordinal,
+                                               casemate_gpu** gpu);
+CASEMATE_API casemate_status casemate_gpu_get_info(casemate_gpu* gpu,
+                                                   const casemate_gpu_info** info);
+
+/* New memory is aligned to 256 bytes and is not zeroed. A size of 0 gives NULL. */
+CASEMATE_API casemate_status casemate_gpu_malloc(casemate_gpu* gpu, size_t size, void** address);
+/* Waits for the GPU's queued work first. */
+CASEMATE_API void casemate_gpu_free(casemate_gpu* gpu, void* address);
+CASEMATE_API casemate_status casemate_gpu_memcpy(casemate_gpu* gpu, void* to, const void* from,
+                                                 size_t size, casemate_stream stream);
+/* Waits for every stream. */
+CASEMATE_API casemate_status casemate_gpu_synchronize(casemate_gpu* gpu);
+
+/* The new stream is not ordered with the default one. */
+CASEMATE_API casemate_status casemate_stream_create(casemate_gpu* gpu, casemate_stream* stream);
+CASEMATE_API void casemate_stream_destroy(casemate_gpu* gpu, casemate_stream stream);
+CASEMATE_API casemate_status casemate_stream_synchronize(casemate_gpu* gpu, casemate_stream stream);
+/* The stream's later work runs after the event's latest record. */
+CASEMATE_API casemate_status casemate_stream_wait_event(casemate_gpu* gpu, casemate_stream stream,
+                                                        casemate_event event);
+
+CASEMATE_API casemate_status casemate_event_create(casemate_gpu* gpu, casemate_event* event);
+CASEMATE_API void casemate_event_destroy(casemate_gpu* gpu, casemate_event event);
+CASEMATE_API casemate_status casemate_event_record(casemate_gpu* gpu, casemate_event event,
+                                                   casemate_stream stream);
+/* Whether the work before the event's latest record has run. Does not wait. */
+CASEMATE_API casemate_status casemate_event_query(casemate_gpu* gpu, casemate_event event,
+                                                  bool* passed);
+
+#endif

@@ -1,0 +1,88 @@
+// One call's operands: where their bytes lie, and the stream that keeps them in order.
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "dlpack.hpp"
+#include "errors.hpp"
+#include "gpu.hpp"
+
+namespace casemate::python {
+
+struct Span {
+  std::uint8_t* data = nullptr;
+  std::size_t size = 0;
+};
+
+// The call runs on the current stream of its first GPU operand's library, like that library's own
+// work, so nothing needs to wait. If a library does not tell its stream, or two operands disagree,
+// DLPack orders the call after their earlier work, and we wait for it before their later work can
+// be queued.
+class Call {
+ public:
+  // Without a GPU, only host memory is accepted.
+  explicit Call(const Gpu* gpu = nullptr) : gpu_(gpu) {}
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+  ~Call();
+
+  Span host_input(nb::handle object, const char* name) { return take(object, name, Use::host); }
+  Span input(nb::handle object, const char* name) { return take(object, name, Use::read); }
+  Span target(nb::handle object, const char* name) { return take(object, name, Use::write); }
+
+  // The input that decides where a new result lies.
+  Span data(nb::handle object);
+
+  // `out`, which must have that size, or if it is None a new result.
+  Span output(nb::handle out, std::size_t size);
+
+  // Runs `work(stream)` without the GIL, checks its status, and returns the output.
+  template <class Work>
+  nb::object run(const Work& work) {
+    check_without_gil([&] {
+      casemate_stream stream = stream_.value_or(nullptr);
+      const casemate_status status = work(stream);
+      if (status != CASEMATE_OK || !must_wait_) return status;
+      return casemate_stream_synchronize(gpu_->handle(), stream);
+    });
+    hold_tensors();
+    return std::move(result_);
+  }
+
+ private:
+  enum class Use { host, read, write };
+
+  Span take(nb::handle object, const char* name, Use use);
+  std::optional<Span> take_buffer(nb::handle object, const char* name, Use use);
+  Span take_gpu_buffer(const GpuBuffer& buffer, const char* name, Use use);
+  Span take_tensor(nb::handle object, const Producer& producer, const char* name, Use use);
+  void admit(Device device, const char* name, Use use);
+  bool joins(std::optional<casemate_stream> current);
+  Span new_result(std::size_t size);
+  void hold_tensors();
+
+  const Gpu* gpu_;
+  std::optional<casemate_stream> stream_;
+  bool must_wait_ = false;
+  int gpu_operands_ = 0;
+  nb::handle gpu_data_;  // what data() took, if it lies on the GPU
+  nb::object result_;
+
+  std::array<Py_buffer, 4> buffers_;  // enough for a nonce, data, AAD and an output
+  std::size_t buffer_count_ = 0;
+  std::vector<Tensor> host_tensors_;
+  std::vector<Tensor> gpu_tensors_;
+};
+
+std::size_t checked_size(std::int64_t size);
+
+// Refuses `size` bytes at `offset` unless they lie inside a buffer of `limit` bytes.
+void check_range(std::int64_t offset, std::size_t size, std::size_t limit);
+
+}  // namespace casemate::python

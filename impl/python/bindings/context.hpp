@@ -1,0 +1,10 @@
+// casemate.Context and casemate.SecureBuffer.
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+namespace casemate::python {
+
+void bind_context(nanobind::module_& module);
+
+}  // namespace casemate::python

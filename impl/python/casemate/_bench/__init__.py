@@ -1,0 +1,1 @@
+"""`casemate bench`: times the public API, and checks what it timed."""

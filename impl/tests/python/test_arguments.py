@@ -1,0 +1,133 @@
+"""Which host buffers are taken, and what a bad argument is told."""
+
+import array
+import ctypes
+import mmap
+
+import numpy as np
+import pytest
+
+import casemate
+
+KEY = bytes(range(16))
+IV = bytes(range(16, 32))
+DATA = bytes(range(64))
+
+
+def mapped(data):
+    memory = mmap.mmap(-1, len(data))
+    memory[:] = data
+    return memory
+
+
+WRITABLE = {
+    "bytearray": bytearray,
+    "unaligned": lambda data: memoryview(bytearray(b"?" + data))[1:],
+    "array": lambda data: array.array("I", data),
+    "ctypes": lambda data: (ctypes.c_double * 8).from_buffer_copy(data),
+    "mmap": mapped,
+    "matrix": lambda data: np.frombuffer(data, np.float32).reshape(4, 4).copy(),
+}
+
+
+@pytest.mark.parametrize("make", WRITABLE.values(), ids=WRITABLE)
+def test_any_contiguous_buffer(reference, make):
+    aes, buffer = casemate.AES(KEY), make(DATA)
+    result = aes.encrypt(buffer, mode="ctr", iv=IV)
+    assert type(result) is bytes
+    assert result == reference(KEY, DATA, IV)
+    assert aes.encrypt(buffer, mode="ctr", iv=IV, out=buffer) is buffer
+    assert bytes(buffer) == result
+
+
+def test_the_key_is_copied(reference):
+    key = bytearray(KEY)
+    aes = casemate.AES(key)
+    key.clear()
+    assert aes.encrypt(DATA, mode="ecb") == reference(KEY, DATA)
+
+
+@pytest.mark.parametrize("cipher", [casemate.AES, casemate.AESGCM])
+def test_bad_keys_and_tables(upload, cipher):
+    for size in (0, 15, 33):
+        with pytest.raises(ValueError, match=f"16, 24 or 32 bytes, not {size}"):
+            cipher(bytes(size))
+    with pytest.raises(casemate.Error, match="key must be bytes-like, not str"):
+        cipher("sixteen letters.")
+    with pytest.raises(ValueError, match="key must lie in host memory"):
+        cipher(upload(KEY))
+    for tables in ("plain", "banked-32x4", "banked-1x1", ""):
+        with pytest.raises(ValueError, match=f"tables must be .*'banked'.* not '{tables}'"):
+            cipher(KEY, tables=tables)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"mode": None}, "mode must be named"),
+        ({"mode": "xts"}, "mode must be 'ctr' or 'ecb', not 'xts'"),
+        ({"mode": b"ctr"}, "mode must be 'ctr' or 'ecb', not b'ctr'"),
+        ({"mode": "ecb"}, "'ecb' takes no iv"),
+        ({"iv": None}, "'ctr' needs an iv"),
+        ({"iv": bytes(12)}, "16 bytes, not 12"),
+        ({"mode": "ecb", "iv": None, "data": bytes(17)}, "17 bytes end in a partial block"),
+        ({"data": memoryview(DATA)[::2]}, "data is not contiguous"),
+        ({"data": np.zeros((4, 4), order="F")}, "data is not contiguous in row-major order"),
+        ({"out": bytearray(63)}, "out has 63 bytes, but the result has 64"),
+        ({"out": bytearray(65)}, "out has 65 bytes, but the result has 64"),
+        ({"out": bytes(64)}, "out is read-only"),
+        ({"out": memoryview(bytearray(128))[::2]}, "out is not contiguous"),
+    ],
+)
+@pytest.mark.parametrize("method", ["encrypt", "decrypt"])
+def test_bad_values(method, arguments, message):
+    call = getattr(casemate.AES(KEY), method)
+    with pytest.raises(ValueError, match=message):
+        call(**{"data": DATA, "mode": "ctr", "iv": IV} | arguments)
+
+
+def test_there_is_no_default_mode():
+    with pytest.raises(ValueError, match="mode must be named"):
+        casemate.AES(KEY).encrypt(DATA)
+
+
+@pytest.mark.parametrize("data", ["text", 16, None, [1, 2]])
+def test_a_wrong_type_is_both_kinds_of_error(data):
+    with pytest.raises(TypeError, match=f"data must be .*, not {type(data).__name__}") as raised:
+        casemate.AES(KEY).encrypt(data, mode="ecb")
+    assert isinstance(raised.value, casemate.Error)
+
+
+def test_a_released_buffer():
+    view = memoryview(DATA)
+    view.release()
+    with pytest.raises(ValueError, match=r"data cannot be shared: .*released"):
+        casemate.AES(KEY).encrypt(view, mode="ecb")
+
+
+def test_overlap_is_refused_and_buffers_are_let_go():
+    buffer = bytearray(DATA)
+    with memoryview(buffer) as view, pytest.raises(ValueError, match="overlaps"):
+        casemate.AES(KEY).encrypt(view[:32], mode="ecb", out=view[16:48])
+    assert buffer == DATA
+    buffer.clear()
+
+
+def test_bad_gcm_arguments():
+    gcm = casemate.AESGCM(KEY)
+    with pytest.raises(ValueError, match=r"nonce.* not 0"):
+        gcm.encrypt(b"", DATA, None)
+    with pytest.raises(ValueError, match="out has 64 bytes, but the result has 80"):
+        gcm.encrypt(IV, DATA, None, out=bytearray(64))
+    with pytest.raises(casemate.InvalidTag, match="15 bytes, too few"):
+        gcm.decrypt(IV, bytes(15), None)
+    assert issubclass(casemate.InvalidTag, casemate.Error)
+
+
+def test_a_gpu_that_is_not_there(gpu):
+    with pytest.raises(ValueError, match="metal"):
+        casemate.GPU("metal")
+    with pytest.raises(casemate.Error, match="no GPU 99"):
+        casemate.GPU(ordinal=99)
+    with pytest.raises(casemate.Error, match="cuda" if gpu.backend == "hip" else "hip"):
+        casemate.GPU("cuda" if gpu.backend == "hip" else "hip")
