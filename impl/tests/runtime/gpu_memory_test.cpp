@@ -1,4 +1,6 @@
 // What the device takes from the GPU under it, and what it leaves there.
+#include <list>
+
 #include "rig.hpp"
 
 namespace casemate::test {
@@ -78,7 +80,10 @@ device::Config large_config() { return {{page, 0, 1, 1U << 30U, 1, 1U << 20U, 51
 constexpr std::size_t mib = std::size_t{1} << 20U;
 
 struct GpuMemory : testing::Test {
-  WatchedGpu gpu;
+  // A Gpu lives as long as the process: the ciphers keep memory in pools.
+  static inline auto& gpus = *new std::list<WatchedGpu>;
+
+  WatchedGpu& gpu = gpus.emplace_back();
   std::unique_ptr<Rig> rig = std::make_unique<Rig>(large_config(), gpu);
   std::unique_ptr<Context> context = std::make_unique<Context>(rig->driver, rig->policy);
 };

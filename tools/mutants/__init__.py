@@ -1,0 +1,1 @@
+"""`make mutants`: damages a copy of impl/ and requires the conformance suite to notice."""
