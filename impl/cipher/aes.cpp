@@ -56,8 +56,8 @@ void Aes::ctr(Bytes iv, Bytes in, std::uint8_t* out, platform::Stream stream) co
       const kernels::Block counter = advance(first, (chunk.offset + done) / block_bytes);
       const std::uint64_t before_carry = ((1ULL << 32) - kernels::count_of(counter)) * block_bytes;
       const std::uint64_t size = std::min(chunk.size - done, before_carry);
-      state_->run({chunk.in + done, chunk.out + done, size, 0}, {counter, nullptr, 0}, {}, {},
-                  chunk.queue);
+      const kernels::Piece text{chunk.in + done, chunk.out + done, size, 0};
+      state_->run({text, {counter, nullptr, 0}, {}, nullptr}, {}, chunk.queue);
       done += size;
     }
   });

@@ -27,9 +27,9 @@ class Gcm {
   void seal(Bytes iv, Bytes aad, Bytes in, std::uint8_t* out, std::uint8_t* tag,
             platform::Stream stream = nullptr) const;
 
-  // Always waits for the tag's verdict, and only then starts to decrypt: after
-  // Cause::invalid_tag, `out` is as it was. So it reads `in` twice, and a caller whose input can
-  // be changed by someone else must copy it first.
+  // Always returns when it is done. It checks the tag before it decrypts, so after
+  // Cause::invalid_tag `out` is as it was. That reads `in` twice: a caller whose input can be
+  // changed by someone else must copy it first.
   void open(Bytes iv, Bytes aad, Bytes in, const std::uint8_t* tag, std::uint8_t* out,
             platform::Stream stream = nullptr) const;
 

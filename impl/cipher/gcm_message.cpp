@@ -45,7 +45,7 @@ GcmMessage::GcmMessage(const KeyedKernels& keyed, const kernels::HashKey* hash_k
     std::memcpy(counter_.j0.data(), iv.data, iv.size);
     counter_.j0 = kernels::with_count(counter_.j0, 1);
   } else {
-    pass(iv, nullptr, 1, hash_, trailer_for(Ending::store_j0, {}, iv.size));
+    hash(iv, nullptr, 1, trailer_for(Ending::store_j0, {}, iv.size));
     counter_.stored_j0 = &hash_.accumulator->j0;
   }
 }
@@ -54,7 +54,7 @@ bool GcmMessage::seal(Bytes aad, Bytes in, std::uint8_t* out, std::uint8_t* tag)
   const bool tag_on_gpu = on_gpu(gpu_, {tag, tag_bytes});
   kernels::Trailer trailer = trailer_for(Ending::write_tag, aad, in.size);
   trailer.tag = tag_on_gpu ? tag : mailbox().tag.data();
-  bool queued = pass(in, out, 1, hash_, trailer);
+  bool queued = hash(in, out, 1, trailer);
   if (!tag_on_gpu) {
     if (queued) gpu_.synchronize(stream_);
     queued = false;
@@ -76,12 +76,31 @@ bool GcmMessage::open(Bytes aad, Bytes in, const std::uint8_t* tag, std::uint8_t
   }
   mailbox().tag_matches = 0;
   trailer.tag_matches = &mailbox().tag_matches;
-  if (pass(in, nullptr, 1, hash_, trailer)) gpu_.synchronize(stream_);
+  const auto matches = [&] { return mailbox().tag_matches == 1; };
+  const auto decrypt = [&](const Chunk& chunk) {
+    keyed_.run({{chunk.in, chunk.out, chunk.size, 0},
+                counter_at(chunk),
+                {},
+                &hash_.accumulator->tag_matches},
+               {}, chunk.queue);
+  };
 
-  const bool matches = mailbox().tag_matches == 1;
-  if (matches) pass(in, out, 0, {}, {});
-  end(false);  // of the scratch, decryption uses only a stored J0
-  return matches;
+  if (is_one_chunk(gpu_, in, out)) {
+    // The gate lets both passes be queued at once.
+    const auto check_and_decrypt = [&](const Chunk& chunk) {
+      keyed_.run({{chunk.in, nullptr, chunk.size, 1}, counter_, hash_, nullptr}, trailer,
+                 chunk.queue);
+      decrypt(chunk);
+    };
+    if (for_each_chunk(gpu_, in, out, stream_, check_and_decrypt, matches)) {
+      gpu_.synchronize(stream_);
+    }
+  } else {
+    if (hash(in, nullptr, 1, trailer)) gpu_.synchronize(stream_);
+    if (matches()) for_each_chunk(gpu_, in, out, stream_, decrypt);
+  }
+  end(false);
+  return matches();
 }
 
 GcmMessage::Mailbox& GcmMessage::mailbox() const {
@@ -101,26 +120,32 @@ kernels::Trailer GcmMessage::trailer_for(Ending ending, Bytes aad, std::uint64_t
     trailer.aad = {nullptr, nullptr, aad.size, blocks_after};
     std::memcpy(trailer.short_aad.data(), aad.data, aad.size);
   } else {
-    pass(aad, nullptr, blocks_after, hash_, {});
+    hash(aad, nullptr, blocks_after, {});
   }
   return trailer;
 }
 
-// Runs a text and then the trailer. Returns whether they may still be running.
-bool GcmMessage::pass(Bytes in, std::uint8_t* out, std::uint64_t blocks_after,
-                      const kernels::Hash& hash, const kernels::Trailer& trailer) {
-  bool whole = false;
+kernels::Counter GcmMessage::counter_at(const Chunk& chunk) const {
+  kernels::Counter counter = counter_;
+  counter.first = 1 + chunk.offset / block_bytes;
+  return counter;
+}
+
+// Hashes a text, encrypting it first if there is an output, and then runs the trailer. Returns
+// whether they may still be running.
+bool GcmMessage::hash(Bytes in, std::uint8_t* out, std::uint64_t blocks_after,
+                      const kernels::Trailer& trailer) {
+  bool trailed = false;
   const bool queued = for_each_chunk(gpu_, in, out, stream_, [&](const Chunk& chunk) {
     const std::uint64_t later = kernels::blocks_in(in.size - chunk.offset - chunk.size);
-    kernels::Counter counter = counter_;
-    counter.first = 1 + chunk.offset / block_bytes;
+    const kernels::Piece text{chunk.in, chunk.out, chunk.size, blocks_after + later};
     const bool alone = chunk.size == in.size;
-    if (alone) whole = true;
-    keyed_.run({chunk.in, chunk.out, chunk.size, blocks_after + later}, counter, hash,
-               alone ? trailer : kernels::Trailer{}, chunk.queue);
+    if (alone) trailed = true;
+    keyed_.run({text, counter_at(chunk), hash_, nullptr}, alone ? trailer : kernels::Trailer{},
+               chunk.queue);
   });
-  if (!whole && trailer.ending != Ending::none) {
-    keyed_.run({}, counter_, hash, trailer, whole_gpu(gpu_, stream_));
+  if (!trailed && trailer.ending != Ending::none) {
+    keyed_.run({{}, counter_, hash_, nullptr}, trailer, whole_gpu(gpu_, stream_));
     gpu_.synchronize(stream_);
   }
   return queued;

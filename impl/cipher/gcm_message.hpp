@@ -39,7 +39,8 @@ class GcmMessage {
 
   [[nodiscard]] Mailbox& mailbox() const;
   kernels::Trailer trailer_for(kernels::Ending ending, Bytes aad, std::uint64_t text_bytes);
-  bool pass(Bytes in, std::uint8_t* out, std::uint64_t blocks_after, const kernels::Hash& hash,
+  [[nodiscard]] kernels::Counter counter_at(const Chunk& chunk) const;
+  bool hash(Bytes in, std::uint8_t* out, std::uint64_t blocks_after,
             const kernels::Trailer& trailer);
   void end(bool queued);
 

@@ -61,26 +61,26 @@ const kernels::Kernel<kernels::SpanArgument>& KeyedKernels::span_kernel(bool enc
   return gpu_.properties().bit_matrix ? either.matrix : either.integer;
 }
 
-void KeyedKernels::run(kernels::Piece piece, kernels::Counter counter, const kernels::Hash& hash,
-                       const kernels::Trailer& trailer, Queue queue) const {
-  if (piece.size >= min_span_piece_bytes) {
-    const std::uint64_t spans = piece.size / kernels::span_bytes;
-    const std::uint64_t size = spans * kernels::span_bytes;
-    const std::uint64_t rest = piece.size - size;
-    const kernels::Piece body{piece.in, piece.out, size,
-                              piece.blocks_after + kernels::blocks_in(rest)};
-    launch(span_kernel(piece.out != nullptr, hash.key != nullptr),
-           std::min<std::uint64_t>(spans, queue.multiprocessors), {forward_, counter, body, hash},
-           queue.stream);
-    piece = {piece.in + size, piece.out == nullptr ? nullptr : piece.out + size, rest,
-             piece.blocks_after};
-    counter.first += spans * kernels::span_blocks;
+void KeyedKernels::run(kernels::Job job, const kernels::Trailer& trailer, Queue queue) const {
+  kernels::Piece& text = job.text;
+  if (text.size >= min_span_piece_bytes) {
+    const std::uint64_t spans = text.size / kernels::span_bytes;
+    const std::uint64_t rest = text.size % kernels::span_bytes;
+    kernels::Job body = job;
+    body.text.size -= rest;
+    body.text.blocks_after += kernels::blocks_in(rest);
+    launch(span_kernel(text.out != nullptr, job.hash.key != nullptr),
+           std::min<std::uint64_t>(spans, queue.multiprocessors), {forward_, body}, queue.stream);
+    text.in += body.text.size;
+    if (text.out != nullptr) text.out += body.text.size;
+    text.size = rest;
+    job.counter.first += spans * kernels::span_blocks;
   }
 
-  const std::uint64_t threads = kernels::edge_threads_for(piece, trailer);
+  const std::uint64_t threads = kernels::edge_threads_for(text, trailer);
   if (threads == 0) return;
-  launch(layout_.edge, divide_up(threads, layout_.edge.threads),
-         {{forward_, counter, piece, hash}, trailer}, queue.stream);
+  launch(layout_.edge, divide_up(threads, layout_.edge.threads), {forward_, job, trailer},
+         queue.stream);
 }
 
 void KeyedKernels::make_hash_key(kernels::HashKey* key, platform::Stream stream) const {

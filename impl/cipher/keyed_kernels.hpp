@@ -28,8 +28,7 @@ class KeyedKernels {
 
   // Encrypts a piece if it has an output, hashes it if there is a hash key, and then runs the
   // trailer, whose AAD must be shorter than min_span_piece_bytes.
-  void run(kernels::Piece piece, kernels::Counter counter, const kernels::Hash& hash,
-           const kernels::Trailer& trailer, Queue queue) const;
+  void run(kernels::Job job, const kernels::Trailer& trailer, Queue queue) const;
 
   void make_hash_key(kernels::HashKey* key, platform::Stream stream) const;
 

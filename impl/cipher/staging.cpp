@@ -13,15 +13,15 @@ namespace {
 using platform::Gpu;
 using platform::Memory;
 
-#define KNOB(name, value) (getenv(name) ? atoi(getenv(name)) : value)
-const std::size_t chunk_bytes = KNOB("K_CHUNK", 1024) << 10;
-const unsigned max_threads = KNOB("K_THREADS", 12);
-const unsigned sms = KNOB("K_SMS", 16);
+// Measured on an H100's host, where the threads' copies set the pace.
+constexpr std::size_t min_chunk_bytes = std::size_t{256} << 10;
+constexpr std::size_t max_chunk_bytes = std::size_t{1} << 20;
+constexpr unsigned max_threads = 16;
 
 // Kernels read and write pinned memory in place, so a chunk costs one launch and no DMA calls.
 class Stage {
  public:
-  explicit Stage(Gpu& gpu) : gpu_(gpu), buffer_(gpu, Memory::host, chunk_bytes), stream_(gpu) {}
+  explicit Stage(Gpu& gpu) : gpu_(gpu), buffer_(gpu, Memory::host, max_chunk_bytes), stream_(gpu) {}
   Stage(const Stage&) = delete;
   Stage& operator=(const Stage&) = delete;
   ~Stage() { wipe(); }
@@ -29,7 +29,7 @@ class Stage {
   [[nodiscard]] platform::Stream stream() const { return stream_.get(); }
 
   void pass(Chunk chunk, bool from_host, bool to_host,
-            const std::function<void(const Chunk&)>& launch) {
+            const std::function<void(const Chunk&)>& launch, const std::function<bool()>& deliver) {
     used_ = std::max(used_, chunk.size);
     std::uint8_t* const out = chunk.out;
     if (from_host) {
@@ -39,7 +39,7 @@ class Stage {
     if (to_host) chunk.out = buffer_.data();
     launch(chunk);
     gpu_.synchronize(chunk.queue.stream);
-    if (to_host) std::memcpy(out, buffer_.data(), chunk.size);
+    if (to_host && deliver()) std::memcpy(out, buffer_.data(), chunk.size);
   }
 
   void wipe() {
@@ -71,8 +71,13 @@ Queue whole_gpu(Gpu& gpu, platform::Stream stream) {
   return {stream, gpu.properties().multiprocessors};
 }
 
+bool is_one_chunk(Gpu& gpu, Bytes in, const std::uint8_t* out) {
+  return in.size <= min_chunk_bytes || (on_gpu(gpu, in) && on_gpu(gpu, {out, in.size}));
+}
+
 bool for_each_chunk(Gpu& gpu, Bytes in, std::uint8_t* out, platform::Stream stream,
-                    const std::function<void(const Chunk&)>& launch) {
+                    const std::function<void(const Chunk&)>& launch,
+                    const std::function<bool()>& deliver) {
   const bool from_host = !on_gpu(gpu, in);
   const bool to_host =
       out != nullptr && (out == in.data ? from_host : !on_gpu(gpu, {out, in.size}));
@@ -83,18 +88,20 @@ bool for_each_chunk(Gpu& gpu, Bytes in, std::uint8_t* out, platform::Stream stre
 
   // The stream's earlier work may be what fills the input.
   gpu.synchronize(stream);
-  const std::size_t chunks = (in.size + chunk_bytes - 1) / chunk_bytes;
   const unsigned threads = staging_threads(gpu);
+  const std::size_t chunk_bytes = std::clamp(in.size / threads / min_chunk_bytes * min_chunk_bytes,
+                                             min_chunk_bytes, max_chunk_bytes);
+  const std::size_t chunks = (in.size + chunk_bytes - 1) / chunk_bytes;
   // Each thread's launches leave room for the others', so that the bus is busy both ways.
-  const unsigned all = gpu.properties().multiprocessors;
-  const unsigned share = chunks == 1 || threads == 1 ? all : std::min(all, sms);
+  const auto busy = static_cast<unsigned>(std::min<std::size_t>(chunks, threads));
+  const unsigned share = std::max(1U, gpu.properties().multiprocessors / busy);
   platform::in_parallel(chunks, threads, [&](platform::Tasks& tasks) {
     const Lease<Stage> stage(gpu);
     while (const auto task = tasks.take()) {
       const std::size_t offset = *task * chunk_bytes;
       stage->pass({offset, in.data + offset, out == nullptr ? nullptr : out + offset,
                    std::min(chunk_bytes, in.size - offset), Queue{stage->stream(), share}},
-                  from_host, to_host, launch);
+                  from_host, to_host, launch, deliver);
     }
     stage->wipe();
   });

@@ -38,7 +38,7 @@ if(casemate_gpu STREQUAL "cuda")
   find_library(CASEMATE_VENDOR_LIBRARY cudart_static HINTS ${toolkit}/lib64 ${toolkit}/lib REQUIRED)
   target_compile_definitions(casemate_vendor INTERFACE CASEMATE_WITH_CUDA)
   set(casemate_gpu_command ${CMAKE_CUDA_COMPILER} -x cu -ccbin ${CMAKE_CXX_COMPILER}
-      --expt-relaxed-constexpr -lineinfo -Xptxas=--warn-on-spills
+      --expt-relaxed-constexpr -lineinfo -Xptxas=--warn-on-spills,--warn-on-local-memory-usage
       -Xcompiler=-fPIC,-fvisibility=hidden)
   if(NOT CMAKE_CUDA_ARCHITECTURES AND EXISTS /dev/nvidiactl)
     list(APPEND casemate_gpu_command -arch=native)

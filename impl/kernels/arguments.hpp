@@ -27,6 +27,7 @@ struct alignas(16) Accumulator {
   Block sum;
   Block j0;  // for an IV that is not 12 bytes long
   u32 finished_blocks;
+  u32 tag_matches;  // the gate of the launches that decrypt
 };
 
 // Block i of a piece takes J0 with first + i added to its last 32 bits.
@@ -56,12 +57,17 @@ struct EcbArgument {
   u64 blocks;
 };
 
-// A piece of whole spans.
+struct Job {
+  Piece text;
+  Counter counter;
+  Hash hash;
+  const u32* gate;  // if not null, nothing is written unless it holds 1
+};
+
+// The text is whole spans.
 struct SpanArgument {
   Schedule schedule;
-  Counter counter;
-  Piece text;
-  Hash hash;
+  Job job;
 };
 
 enum class Ending : u32 { none, store_j0, write_tag, check_tag };
@@ -73,12 +79,13 @@ struct Trailer {
   Ending ending;
   Block lengths;
   u8* tag;
-  u32* tag_matches;
+  u32* tag_matches;  // a copy for the host
 };
 
-// A short piece of any length, and the trailer.
+// The text is short, and of any length.
 struct EdgeArgument {
-  SpanArgument piece;
+  Schedule schedule;
+  Job job;
   Trailer trailer;
 };
 

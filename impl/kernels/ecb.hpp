@@ -8,7 +8,8 @@
 namespace casemate::kernels::CASEMATE_TARGET {
 
 template <class Layout, Direction Way>
-__global__ void __launch_bounds__(EcbTuning::threads) ecb(CASEMATE_ARGUMENT EcbArgument argument) {
+__global__ void __launch_bounds__(EcbTuning::threads, 1)
+    ecb(CASEMATE_ARGUMENT EcbArgument argument) {
   constexpr u32 count = EcbTuning::blocks;
   const Rounds<Layout, Way> rounds(argument.schedule);
 

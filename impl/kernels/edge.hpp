@@ -34,15 +34,18 @@ CASEMATE_INLINE void end_message(const Trailer& trailer, Accumulator& accumulato
     store(trailer.tag, sum);
   } else {
     const Block difference = sum ^ load(trailer.tag);
-    *trailer.tag_matches = (difference[0] | difference[1] | difference[2] | difference[3]) == 0;
+    const u32 matches = (difference[0] | difference[1] | difference[2] | difference[3]) == 0;
+    accumulator.tag_matches = matches;
+    *trailer.tag_matches = matches;
   }
 }
 
 template <class Layout>
 __global__ void __launch_bounds__(edge_threads) edge(CASEMATE_ARGUMENT EdgeArgument argument) {
-  const Piece& text = argument.piece.text;
+  const Piece& text = argument.job.text;
   const Trailer& trailer = argument.trailer;
-  const Rounds<Layout, Direction::encrypt> rounds(argument.piece.schedule);
+  const Rounds<Layout, Direction::encrypt> rounds(argument.schedule);
+  if (!is_open(argument.job.gate)) return;
 
   const u32 index = blockIdx.x * edge_threads + threadIdx.x;
   const auto text_blocks = static_cast<u32>(blocks_in(text.size));
@@ -72,7 +75,7 @@ __global__ void __launch_bounds__(edge_threads) edge(CASEMATE_ARGUMENT EdgeArgum
   const bool masks = has_ending && trailer.ending != Ending::store_j0;
   Block pad{};
   if (encrypts || masks) {
-    const Counter& counter = argument.piece.counter;
+    const Counter& counter = argument.job.counter;
     const Block j0 = j0_of(counter);
     pad = rounds.apply(with_count(j0, count_of(j0) + (masks ? 0 : counter.first + index)));
   }
@@ -81,7 +84,7 @@ __global__ void __launch_bounds__(edge_threads) edge(CASEMATE_ARGUMENT EdgeArgum
     store(text.out + index * sizeof(Block), block, size_of_block(text, index));
   }
 
-  const Hash& hash = argument.piece.hash;
+  const Hash& hash = argument.job.hash;
   if (hash.key == nullptr) return;
   const Block share = times_power(block, *hash.key, exponent);
   accumulate(*hash.accumulator, masks ? share ^ pad : share);

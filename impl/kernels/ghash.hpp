@@ -2,7 +2,7 @@
 // may take any blocks and add its share to the accumulator.
 //
 // A span kernel keeps N sums in each thread, each standing at one block of the latest span.
-// step() moves them on by a span and adds the next blocks: Horner's rule with a stride.
+// A stride moves them on by a span, ready for the next blocks: Horner's rule with a stride.
 #pragma once
 
 #include "kernels/arguments.hpp"
@@ -31,16 +31,24 @@ CASEMATE_INLINE void accumulate(Accumulator& accumulator, Block share) {
   for (u32 i = 0; i < 4; ++i) atomicXor(&accumulator.sum[i], share[i]);
 }
 
+// For plain CTR.
+struct NoStride {
+  CASEMATE_INLINE explicit NoStride(const HashKey* /*key*/) {}
+
+  template <std::size_t N>
+  CASEMATE_INLINE void advance(std::array<Block, N>& /*sums*/) const {}
+};
+
 // Multiplies by H^256 with integer multiplications. Any GPU can.
 class IntegerStride {
  public:
-  CASEMATE_INLINE explicit IntegerStride(const HashKey& key)
-      : power_(target::load_aligned(&key.powers[1][span_blocks / HashKey::radix])) {}
+  CASEMATE_INLINE explicit IntegerStride(const HashKey* key)
+      : power_(target::load_aligned(&key->powers[1][span_blocks / HashKey::radix])) {}
 
   template <std::size_t N>
-  CASEMATE_INLINE void step(std::array<Block, N>& sums, const std::array<Block, N>& blocks) const {
+  CASEMATE_INLINE void advance(std::array<Block, N>& sums) const {
     CASEMATE_UNROLL
-    for (std::size_t i = 0; i < N; ++i) sums[i] = multiply(sums[i], power_) ^ blocks[i];
+    for (std::size_t i = 0; i < N; ++i) sums[i] = multiply(sums[i], power_);
   }
 
  private:
@@ -64,15 +72,15 @@ class MatrixStride {
     return column / 2 * 32 + tile * 2 + column % 2;
   }
 
-  CASEMATE_INLINE explicit MatrixStride(const HashKey& key) {
+  CASEMATE_INLINE explicit MatrixStride(const HashKey* key) {
     CASEMATE_UNROLL
     for (u32 tile = 0; tile < HashKey::matrix_tiles; ++tile) {
-      tiles_[tile] = target::load_aligned(&key.matrix[tile][threadIdx.x % group_lanes]);
+      tiles_[tile] = target::load_aligned(&key->matrix[tile][threadIdx.x % group_lanes]);
     }
   }
 
   template <std::size_t N>
-  CASEMATE_INLINE void step(std::array<Block, N>& sums, const std::array<Block, N>& blocks) const {
+  CASEMATE_INLINE void advance(std::array<Block, N>& sums) const {
     static_assert(N % 2 == 0, "a product has two rows for each quad");
     CASEMATE_UNROLL
     for (std::size_t i = 0; i < N; i += 2) {
@@ -88,8 +96,8 @@ class MatrixStride {
         a_word = target::shift_in(target::shift_in(a_word, counts[0]), counts[1]);
         b_word = target::shift_in(target::shift_in(b_word, counts[2]), counts[3]);
       }
-      sums[i] = to_first_lane(a_word) ^ blocks[i];
-      sums[i + 1] = to_first_lane(b_word) ^ blocks[i + 1];
+      sums[i] = to_first_lane(a_word);
+      sums[i + 1] = to_first_lane(b_word);
     }
   }
 

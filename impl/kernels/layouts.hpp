@@ -54,8 +54,8 @@ class Banked {
     } else {
       // With entries 256 bytes apart, the index and the bank are the two bytes of the address.
       static_assert(stride == 256);
-      word = *reinterpret_cast<const u32*>(table +
-                                           target::permute<4, Row, 5, 5>(column, bank_offset_));
+      const u32 offset = target::permute<4, Row, 5, 5>(column, bank_offset_);
+      word = *reinterpret_cast<const u32*>(table + offset);
     }
     return rotate_left(word, 8 * (Row - stored));
   }

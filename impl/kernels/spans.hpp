@@ -13,6 +13,14 @@ CASEMATE_INLINE Block j0_of(const Counter& counter) {
   return counter.stored_j0 != nullptr ? *counter.stored_j0 : counter.j0;
 }
 
+CASEMATE_INLINE bool is_open(const u32* gate) { return gate == nullptr || *gate == 1; }
+
+template <std::size_t N>
+CASEMATE_INLINE void add(std::array<Block, N>& to, const std::array<Block, N>& blocks) {
+  CASEMATE_UNROLL
+  for (std::size_t i = 0; i < N; ++i) to[i] = to[i] ^ blocks[i];
+}
+
 // A thread's part of a piece.
 template <class Tuned>
 struct Share {
@@ -29,7 +37,7 @@ struct Share {
     const auto spans = static_cast<u32>(piece.size / span_bytes);
     const u32 teams = gridDim.x * (Tuned::threads / team_threads);
     // Teams are numbered across the grid, so that a short piece spreads over all of it.
-    const u32 team = threadIdx.x / team_threads * gridDim.x + blockIdx.x;
+    const u32 team = target::uniform(threadIdx.x / team_threads) * gridDim.x + blockIdx.x;
     const u32 longer = spans % teams;
     first_span = team * (spans / teams) + (team < longer ? team : longer);
     end_span = first_span + spans / teams + (team < longer ? 1 : 0);
@@ -62,16 +70,16 @@ struct Share {
   }
 
   // Adds sums that stand in the share's last span to the message's hash.
-  CASEMATE_INLINE void add_to_hash(const SpanArgument& argument, const Blocks& sums) const {
-    const HashKey& key = *argument.hash.key;
+  CASEMATE_INLINE void add_to_hash(const Job& job, const Blocks& sums) const {
+    const HashKey& key = *job.hash.key;
     const Block team_power = target::load_aligned(&key.powers[1][team_threads / HashKey::radix]);
     Block sum = sums[0];
     CASEMATE_UNROLL
     for (u32 i = 1; i < count; ++i) sum = multiply(sum, team_power) ^ sums[i];
-    const u64 later_spans = argument.text.size / span_bytes - end_span;
+    const u64 later_spans = job.text.size / span_bytes - end_span;
     const u64 exponent =
-        argument.text.blocks_after + later_spans * span_blocks + (span_blocks - place(count - 1));
-    accumulate(*argument.hash.accumulator, times_power(sum, key, exponent));
+        job.text.blocks_after + later_spans * span_blocks + (span_blocks - place(count - 1));
+    accumulate(*job.hash.accumulator, times_power(sum, key, exponent));
   }
 
  private:
@@ -86,12 +94,12 @@ struct Share {
 // change. The other term is one for each span, and a group works out 32 of them at once.
 // Nothing branches on the count, which is a secret if GCM has derived it from the IV.
 template <class Layout, class Tuned>
-class Keystream {
+class CounterStates {
   using Part = Share<Tuned>;
 
  public:
-  CASEMATE_INLINE Keystream(const Rounds<Layout, Direction::encrypt>& rounds,
-                            const Counter& counter, u32 first_span)
+  CASEMATE_INLINE CounterStates(const Rounds<Layout, Direction::encrypt>& rounds,
+                                const Counter& counter, u32 first_span)
       : rounds_(rounds), counter_(counter) {
     const Block j0 = j0_of(counter);
     const u32 last_byte = (count_of(j0) + counter.first) % 256;
@@ -115,7 +123,6 @@ class Keystream {
       states[i] = select(carries_[i], carried, span_term_) ^ last_byte_terms_[i];
     }
     span_term_ = carried;
-    rounds_.template finish_from<3>(states);
     return states;
   }
 
@@ -134,55 +141,49 @@ class Keystream {
   Block coming_term_{};
 };
 
-// Stands in for a stride in plain CTR.
-struct NoStride {};
-
 template <class Layout, class Stride, class Tuned>
-__global__ void __launch_bounds__(Tuned::threads)
+__global__ void __launch_bounds__(Tuned::threads, 1)
     ctr_spans(CASEMATE_ARGUMENT SpanArgument argument) {
   using Part = Share<Tuned>;
+  const Job& job = argument.job;
   const Rounds<Layout, Direction::encrypt> rounds(argument.schedule);
-  const Part share(argument.text);
-  if (share.first_span == share.end_span) return;
+  const Part share(job.text);
+  if (share.first_span == share.end_span || !is_open(job.gate)) return;
 
-  Keystream<Layout, Tuned> keystream(rounds, argument.counter, share.first_span);
-  const auto encrypt = [&](u32 span) {
-    auto blocks = Part::read(argument.text.in, span);
-    const auto pads = keystream.next(span, span - share.first_span);
-    CASEMATE_UNROLL
-    for (u32 i = 0; i < Part::count; ++i) blocks[i] = blocks[i] ^ pads[i];
-    Part::write(argument.text.out, span, blocks);
-    return blocks;
-  };
-
-  if constexpr (std::is_same_v<Stride, NoStride>) {
-    CASEMATE_NO_UNROLL
-    for (u32 span = share.first_span; span < share.end_span; ++span) encrypt(span);
-  } else {
-    const Stride stride(*argument.hash.key);
-    typename Part::Blocks sums{};
-    CASEMATE_NO_UNROLL
-    for (u32 span = share.first_span; span < share.end_span; ++span) {
-      stride.step(sums, encrypt(span));
-    }
-    share.add_to_hash(argument, sums);
+  CounterStates<Layout, Tuned> counters(rounds, job.counter, share.first_span);
+  const Stride stride(job.hash.key);
+  typename Part::Blocks sums{};
+  CASEMATE_NO_UNROLL
+  for (u32 span = share.first_span; span < share.end_span; ++span) {
+    auto blocks = Part::read(job.text.in, span);
+    auto pads = counters.next(span, span - share.first_span);
+    rounds.template finish_from<3>(pads);
+    add(blocks, pads);
+    Part::write(job.text.out, span, blocks);
+    // All at once: spread among the rounds, the matrix products slow the table reads more.
+    stride.advance(sums);
+    add(sums, blocks);
   }
+  if constexpr (!std::is_same_v<Stride, NoStride>) share.add_to_hash(job, sums);
 }
 
 template <class Stride, class Tuned>
-__global__ void __launch_bounds__(Tuned::threads)
+__global__ void __launch_bounds__(Tuned::threads, 1)
     hash_spans(CASEMATE_ARGUMENT SpanArgument argument) {
   using Part = Share<Tuned>;
-  const Part share(argument.text);
+  const Job& job = argument.job;
+  const Part share(job.text);
   if (share.first_span == share.end_span) return;
 
-  const Stride stride(*argument.hash.key);
-  auto sums = Part::read(argument.text.in, share.first_span);
+  const Stride stride(job.hash.key);
+  auto sums = Part::read(job.text.in, share.first_span);
   CASEMATE_NO_UNROLL
   for (u32 span = share.first_span + 1; span < share.end_span; ++span) {
-    stride.step(sums, Part::read(argument.text.in, span));
+    const auto blocks = Part::read(job.text.in, span);
+    stride.advance(sums);
+    add(sums, blocks);
   }
-  share.add_to_hash(argument, sums);
+  share.add_to_hash(job, sums);
 }
 
 }  // namespace casemate::kernels::CASEMATE_TARGET

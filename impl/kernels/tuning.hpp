@@ -2,7 +2,7 @@
 // One block runs on each multiprocessor, so a thread has 65,536 / threads registers.
 #pragma once
 
-#include "kernels/ghash.hpp"
+#include "kernels/memory.hpp"
 
 namespace casemate::kernels::CASEMATE_TARGET {
 
@@ -13,27 +13,12 @@ struct Tuning {
   static constexpr u32 blocks = Blocks;
 };
 
-#ifndef ECB
-#define ECB 1024, 2
-#endif
-#ifndef CTR
-#define CTR 512, 4
-#endif
-#ifndef SEAL
-#define SEAL 384, 2
-#endif
-#ifndef HASH
-#define HASH 512, 2
-#endif
-#define ISEAL 512, 2
-using EcbTuning = Tuning<ECB>;
-using CtrTuning = Tuning<CTR>;
-
-template <class Stride>
-using SealTuning =
-    std::conditional_t<std::is_same_v<Stride, MatrixStride>, Tuning<SEAL>, Tuning<ISEAL>>;
-
-using HashTuning = Tuning<HASH>;
+// Measured on an H100. No kernel may spill: its registers hold keys.
+using EcbTuning = Tuning<1024, 2>;
+using CtrTuning = Tuning<512, 4>;
+using IntegerTuning = Tuning<512, 1>;
+using MatrixSealTuning = Tuning<384, 2>;
+using MatrixHashTuning = Tuning<384, 4>;
 
 constexpr u32 edge_threads = target::on_cpu ? 64 : 256;
 

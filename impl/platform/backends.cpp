@@ -12,15 +12,11 @@
 namespace casemate::platform {
 namespace {
 
-#if defined(CASEMATE_WITH_CUDA) || defined(CASEMATE_WITH_HIP)
-const Provider* const vendor = &vendor_provider;
-#else
-const Provider* const vendor = nullptr;
-#endif
-
 const Provider& provider(Backend backend) {
   if (backend == Backend::cpu) return cpu_provider;
-  if (vendor != nullptr && vendor->backend == backend) return *vendor;
+#if defined(CASEMATE_WITH_CUDA) || defined(CASEMATE_WITH_HIP)
+  if (backend == vendor_provider.backend) return vendor_provider;
+#endif
   throw Error(Cause::no_gpu, std::string("this build of Casemate has no ") + name(backend) +
                                  " back end: build it on a machine with that GPU, or set "
                                  "CASEMATE_BACKEND=cpu to run without one");
@@ -28,10 +24,10 @@ const Provider& provider(Backend backend) {
 
 // A driver's device file shows a GPU that this build cannot use, which must then be an error.
 Backend find_backend() {
-  if (vendor != nullptr) {
+  for (const Backend backend : {Backend::cuda, Backend::hip}) {
     try {
-      vendor->current_ordinal();
-      return vendor->backend;
+      provider(backend).current_ordinal();
+      return backend;
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): open() reports it if it matters
     }
   }

@@ -145,6 +145,17 @@ CASEMATE_INLINE std::uint32_t shuffle(std::uint32_t word, unsigned lane) {
   return shuffle(Words{word}, lane)[0];
 }
 
+// Tells the compiler that the whole wave has this value, so that it need not plan for divergence.
+CASEMATE_INLINE std::uint32_t uniform(std::uint32_t word) {
+#if defined(__HIP__)
+  return __builtin_amdgcn_readfirstlane(word);
+#elif defined(__CUDACC__)
+  return __shfl_sync(0xFFFFFFFF, word, 0);
+#else
+  return word;
+#endif
+}
+
 // A group multiplies a 16 x 256 bit matrix A by a 256 x 8 bit matrix B, and adds the counts of
 // common bits to `counts`. Lane 4g + t holds, as in PTX's mma.m16n8k256:
 //   a:      word t of row g, word t of row g + 8, then word 4 + t of the same rows;

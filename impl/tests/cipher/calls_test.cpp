@@ -70,7 +70,7 @@ TEST_F(Calls, LongHostTextsPassInChunks) {
 TEST_F(Calls, ABadTagLeavesTheBufferAsItWas) {
   const Gcm gcm(gpu, view(key));
   for (const Memory memory : {Memory::host, Memory::gpu}) {
-    for (const std::size_t size : {0, 50, 70'000}) {
+    for (const std::size_t size : {0, 50, 70'000, 600'000}) {
       const Data text = random_data(size, 8);
       const Sealed sealed = openssl_encrypt("GCM", key, iv, text);
       Buffer buffer(gpu, memory, sealed.text);

@@ -1,0 +1,1 @@
+casemate_test(platform SOURCES backends_test.cpp cpu_lanes_test.cpp USES casemate_platform)
