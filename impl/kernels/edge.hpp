@@ -41,7 +41,8 @@ CASEMATE_INLINE void end_message(const Trailer& trailer, Accumulator& accumulato
 }
 
 template <class Layout>
-__global__ void __launch_bounds__(edge_threads) edge(CASEMATE_ARGUMENT EdgeArgument argument) {
+__global__ void __launch_bounds__(edge_threads) edge(CASEMATE_ARGUMENT EdgeArgument passed) {
+  const EdgeArgument& argument = target::in_place(passed);
   const Piece& text = argument.job.text;
   const Trailer& trailer = argument.trailer;
   const Rounds<Layout, Direction::encrypt> rounds(argument.schedule);

@@ -10,7 +10,7 @@
 namespace casemate::kernels::CASEMATE_TARGET {
 
 CASEMATE_INLINE Block j0_of(const Counter& counter) {
-  return counter.stored_j0 != nullptr ? *counter.stored_j0 : counter.j0;
+  return counter.stored_j0 != nullptr ? target::load_aligned(counter.stored_j0) : counter.j0;
 }
 
 CASEMATE_INLINE bool is_open(const u32* gate) { return gate == nullptr || *gate == 1; }
@@ -143,7 +143,8 @@ class CounterStates {
 
 template <class Layout, class Stride, class Tuned>
 __global__ void __launch_bounds__(Tuned::threads, 1)
-    ctr_spans(CASEMATE_ARGUMENT SpanArgument argument) {
+    ctr_spans(CASEMATE_ARGUMENT SpanArgument passed) {
+  const SpanArgument& argument = target::in_place(passed);
   using Part = Share<Tuned>;
   const Job& job = argument.job;
   const Rounds<Layout, Direction::encrypt> rounds(argument.schedule);
@@ -169,7 +170,8 @@ __global__ void __launch_bounds__(Tuned::threads, 1)
 
 template <class Stride, class Tuned>
 __global__ void __launch_bounds__(Tuned::threads, 1)
-    hash_spans(CASEMATE_ARGUMENT SpanArgument argument) {
+    hash_spans(CASEMATE_ARGUMENT SpanArgument passed) {
+  const SpanArgument& argument = target::in_place(passed);
   using Part = Share<Tuned>;
   const Job& job = argument.job;
   const Part share(job.text);

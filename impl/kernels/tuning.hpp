@@ -14,7 +14,8 @@ struct Tuning {
 };
 
 // Measured on an H100. No kernel may spill: its registers hold keys.
-using EcbTuning = Tuning<1024, 2>;
+template <class Layout>
+using EcbTuning = Tuning<1024, Layout::unrolled ? 2 : 1>;
 using CtrTuning = Tuning<512, 4>;
 using IntegerTuning = Tuning<512, 1>;
 using MatrixSealTuning = Tuning<384, 2>;

@@ -79,6 +79,17 @@ const void* entry() {
 #endif
 }
 
+// A kernel's argument where the launch put it. AMD's compiler would copy one that is indexed at
+// run time to scratch memory, keys and all.
+template <class Argument>
+CASEMATE_INLINE const Argument& in_place(const Argument& argument) {
+#if defined(__HIP__)
+  return *(const Argument*)__builtin_amdgcn_kernarg_segment_ptr();  // casts the address space
+#else
+  return argument;  // NOLINT(bugprone-return-const-ref-from-parameter): it outlives the kernel
+#endif
+}
+
 CASEMATE_INLINE std::uint8_t* shared_memory() {
 #if defined(CASEMATE_ON_CPU)
   return position().shared;
@@ -127,7 +138,7 @@ CASEMATE_INLINE std::uint32_t shift_in(std::uint32_t word, std::uint32_t from) {
 // The words of `lane` in the caller's group. The whole wave must call it.
 CASEMATE_INLINE Words shuffle(Words words, unsigned lane) {
 #if defined(CASEMATE_ON_CPU)
-  return exchange(words, threadIdx.x / group_lanes * group_lanes + lane);
+  return cpu::exchange(words, threadIdx.x / group_lanes * group_lanes + lane);
 #else
   CASEMATE_UNROLL
   for (std::uint32_t& word : words) {

@@ -212,7 +212,12 @@ class VendorGpu final : public Gpu {
   }
 
   bool has_passed(Event event) override {
+    const auto current = enter();
+    // In the usual mode, a query would break a graph that another thread is capturing.
+    hipStreamCaptureMode mode = hipStreamCaptureModeRelaxed;
+    forget(hipThreadExchangeStreamCaptureMode(&mode));
     const hipError_t status = hipEventQuery(event_of(event));
+    forget(hipThreadExchangeStreamCaptureMode(&mode));
     if (status != hipErrorNotReady) check(status, "query an event");
     return status == hipSuccess;
   }
