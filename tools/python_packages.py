@@ -45,8 +45,8 @@ def _create() -> None:
         (own / _LOAN).write_text("".join(lines), encoding="utf-8")
 
 
-def _run(*arguments: str | Path) -> None:
-    if subprocess.run([_PYTHON, "-m", *arguments], check=False).returncode != 0:
+def _run(*arguments: str, stdout: int | None = None) -> None:
+    if subprocess.run([_PYTHON, "-m", *arguments], stdout=stdout, check=False).returncode != 0:
         raise SystemExit("Could not install the Python packages.")
 
 
@@ -58,7 +58,7 @@ def main() -> None:
     if not _PYTHON.exists():
         _create()
     if subprocess.run([_PYTHON, "-c", "import pip"], capture_output=True, check=False).returncode:
-        _run("ensurepip")
+        _run("ensurepip", stdout=subprocess.DEVNULL)
     lent = any(VENV.glob(f"lib/*/site-packages/{_LOAN}"))
     pins = [] if lent and group in _LIBRARIES else ["--constraint", str(PINS)]
     print(f"Installing in .venv, unless already there: {' '.join(known[group])}", flush=True)
