@@ -49,7 +49,7 @@ CASEMATE_API casemate_status casemate_gcm_seal(const casemate_gcm* gcm, const vo
                                                const void* in, size_t size, void* out, void* tag,
                                                casemate_stream stream);
 
-/* Always waits for the tag's verdict, and only then starts to decrypt: after CASEMATE_INVALID_TAG,
+/* Always returns when it is done. It decrypts only if the tag matches: after CASEMATE_INVALID_TAG,
  * `out` is as it was. So it reads `in` twice. Copy an input that someone else can change. */
 CASEMATE_API casemate_status casemate_gcm_open(const casemate_gcm* gcm, const void* iv,
                                                size_t iv_size, const void* aad, size_t aad_size,

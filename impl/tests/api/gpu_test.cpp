@@ -26,7 +26,7 @@ TEST_F(ApiGpu, AFailureClearsTheHandle) {
   EXPECT_TRUE(refused(casemate_gpu_open("metal", 0, &gpu), CASEMATE_BAD_ARGUMENT, "metal"));
   EXPECT_EQ(gpu, nullptr);
   EXPECT_TRUE(refused(casemate_gpu_open(nullptr, 99, &gpu), CASEMATE_NO_GPU, "99"));
-  void* address = &gpu;
+  void* address = gpu_;
   EXPECT_TRUE(refused(casemate_gpu_malloc(gpu_, std::size_t{1} << 60, &address),
                       CASEMATE_OUT_OF_MEMORY, "memory"));
   EXPECT_EQ(address, nullptr);

@@ -24,7 +24,7 @@ WRITABLE = {
     "bytearray": bytearray,
     "unaligned": lambda data: memoryview(bytearray(b"?" + data))[1:],
     "array": lambda data: array.array("I", data),
-    "ctypes": lambda data: (ctypes.c_double * 8).from_buffer_copy(data),
+    "ctypes": (ctypes.c_double * 8).from_buffer_copy,
     "mmap": mapped,
     "matrix": lambda data: np.frombuffer(data, np.float32).reshape(4, 4).copy(),
 }

@@ -1,5 +1,6 @@
 """The `casemate` command."""
 
+import importlib.metadata
 import json
 import os
 import subprocess
@@ -23,6 +24,7 @@ def run_json(capsys, *arguments, status=0):
 def test_info(capsys, gpu):
     info = run_json(capsys, "info")
     assert (info["backend"], info["name"]) == (gpu.backend, gpu.name)
+    assert info["version"] == importlib.metadata.version("casemate")
     assert info["tables"] == ["banked", "sg4"]
     assert cli.main(["info"]) == 0
     assert gpu.architecture in capsys.readouterr().out

@@ -9,6 +9,7 @@ from casemate._bench.timing import Timing, time_call
 from casemate._bench.works import CipherWork, CopyWork, Target, Work, targets_apply
 
 Memory = memoryview | casemate.GPUBuffer
+Output = Memory | casemate.SecureBuffer
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,9 @@ class Bench:
 
         data: Memory = self._upload(source) if work.on_gpu else source
         out = self._gpu.malloc(len(expected)) if work.on_gpu else self._host_output(len(expected))
-        timing = self._time(self._cipher_call(work, cipher, data, out), out, size)
+        timing = self._time(
+            self._cipher_call(work, cipher, data, out), out, size, queued=work.on_gpu
+        )
         return self._row(work, size, self._holds(out, expected), timing, openssl)
 
     def _cipher_call(
@@ -91,13 +94,13 @@ class Bench:
 
     def _copy_on_gpu(self, work: CopyWork) -> Row:
         source, out = self._upload(self._data), self._gpu.malloc(self._size)
-        timing = self._time(lambda: out.copy_from(source), out, self._size)
+        timing = self._time(lambda: out.copy_from(source), out, self._size, queued=True)
         return self._row(work, self._size, self._holds(out, self._data), timing)
 
     def _copy_across(
         self, work: CopyWork, buffer: casemate.GPUBuffer | casemate.SecureBuffer
     ) -> Row:
-        out: Memory | casemate.SecureBuffer
+        out: Output
         if work.way == "to-gpu":
             out = buffer
             timing = self._time(lambda: buffer.copy_from(self._data), out, self._size)
@@ -108,21 +111,22 @@ class Bench:
         return self._row(work, self._size, self._holds(out, self._data), timing)
 
     def _time(
-        self, call: Callable[[], object], out: Memory | casemate.SecureBuffer, size: int
+        self, call: Callable[[], object], out: Output, size: int, queued: bool = False
     ) -> Timing:
         def call_and_wait() -> None:
             call()
             self._gpu.synchronize()
 
-        call_and_wait()
+        timed = call_and_wait if queued else call
+        timed()
         # So that the check sees only what the later calls wrote.
         if isinstance(out, memoryview):
             out[:] = self._zeros[: len(out)]
         else:
             out.copy_from(self._zeros[: len(out)])
-        return time_call(call_and_wait, size, self._budget)
+        return time_call(timed, size, self._budget)
 
-    def _holds(self, out: Memory | casemate.SecureBuffer, expected: memoryview) -> bool:
+    def _holds(self, out: Output, expected: memoryview) -> bool:
         if not isinstance(out, memoryview):
             host = self._host_output(len(out))
             host[:] = self._zeros[: len(out)]

@@ -40,7 +40,7 @@ class Cipher:
     def iv_at(self, offset: int) -> bytes:
         """The counter at that offset of a CTR text, or a nonce of its own for a GCM message."""
         value = int.from_bytes(self.iv) + offset // BLOCK_BYTES
-        return (value % 256 ** len(self.iv)).to_bytes(len(self.iv))
+        return (value % (1 << 8 * len(self.iv))).to_bytes(len(self.iv))
 
 
 class Shares:
