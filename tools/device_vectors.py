@@ -31,7 +31,7 @@ def parse(model: str, output: str, implied: dict[str, str]) -> list[Case]:
         raise SystemExit(f"{log}\nTLC did not finish the {model} cases.")
     (_, geometry), *rows = printed
     cases = []
-    for _, name, requirements, path_length, *steps in rows:
+    for _, name, cells, requirements, path_length, *steps in rows:
         tested = int(path_length)
         found = {implied[word] for word in names_in(steps[tested]) if word in implied}
         cases.append(
@@ -39,6 +39,7 @@ def parse(model: str, output: str, implied: dict[str, str]) -> list[Case]:
                 "name": f"device/{model}/{name}".lower().replace("_", "-"),
                 "requirements": sorted(found.union(requirements.split())),
                 "geometry": [int(size) for size in geometry.split(",")],
+                "cells": cells,
                 "path": steps[:tested],
                 "step": steps[tested],
                 "probes": steps[tested + 1 :],

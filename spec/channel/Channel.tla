@@ -61,6 +61,7 @@ Attacks(n) ==
         To(message) == Submit(Victim, message)
     IN [intact       |-> To(m),
         renumbered   |-> To([m EXCEPT !.counter = IF n = Turn THEN n + 1 ELSE Turn]),
+        high_bits    |-> To([m EXCEPT !.counter = Turn + High]),
         altered_tag  |-> To(Flawed(m, {"altered-tag"})),
         altered_body |-> To(Flawed([m EXCEPT !.inner = EvilCommand], {"altered-body"})),
         own_key      |-> To(Sealed(Rogue, n, EvilCommand)),

@@ -24,6 +24,12 @@ OddAccesses(good, end) ==
     {<<good, 0>>, <<good, MaxCells + 1>>, <<end - 1, 1>>, <<end - 1, 2>>, <<end, 1>>,
      <<end + PageCells, 2>>}
 
+(* Accesses that are refused for their last cell, the first of a page, whether they take *)
+(* one byte of it or, from that cell on, all that the limit allows.                      *)
+Into(page) == {<<page * PageCells - 1, 2>>, <<page * PageCells, 1>>}
+Sharpened(c) ==
+    {Flawed(c, {flaw}) : flaw \in IF c.size = 1 THEN {"one-byte", "at-limit"} ELSE {"one-byte"}}
+
 (* Two flaws at once fix the order of the format checks. *)
 FlawPairs ==
     {{"no-header", "version"}, {"version", "unknown-opcode"}, {"version", "size"},

@@ -6,6 +6,7 @@ EXTENDS Geometry
 (* Cryptography is ideal. A tag is the key and nonce that made it, a key is a context and a *)
 (* purpose, and a tag verifies only under that key and nonce, on unaltered bytes.           *)
 Tag(context, purpose, counter) == [context |-> context, purpose |-> purpose, counter |-> counter]
+High        == 1000000  \* In a counter, it stands for 2^32.
 NoTag       == Tag(0, "none", 0)
 Alterations == {"altered-tag", "altered-body"}
 Authentic(m, context, purpose) ==
@@ -40,9 +41,9 @@ Flawed(m, flaws) == [m EXCEPT !.flaws = flaws]
 
 (* What a driver can do to a device. *)
 Reset                    == [op |-> "RESET"]
-MmioRead(address, size)  == [op |-> "MMIO_READ", address |-> address, size |-> size]
+MmioRead(address, size)  == [op |-> "MMIO_READ", flaws |-> {}, address |-> address, size |-> size]
 MmioWrite(address, data) ==
-    [op |-> "MMIO_WRITE", address |-> address, size |-> Len(data), data |-> data]
+    [op |-> "MMIO_WRITE", flaws |-> {}, address |-> address, size |-> Len(data), data |-> data]
 MmioBind(ch, page)       == [op |-> "MMIO_BIND", channel |-> ch, page |-> page]
 Submit(carrier, message) == [op |-> "SUBMIT", carrier |-> carrier, message |-> message]
 HostWrite(place, chunk)  == [op |-> "HOST_WRITE", place |-> place, chunk |-> chunk]

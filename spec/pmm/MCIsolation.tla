@@ -150,6 +150,8 @@ OddTries(s) ==
                     Honest(s, secure, Read(cell, 1)).message}
         Home(m) == IF IsManagement(m) THEN Bootstrap ELSE IF m.op = "SEALED" THEN secure ELSE normal
         faulty == {data(secure), data(normal), s.channel[secure].directory, Min(Hidden), 0}
+        Sharp(Get(_, _), Set(_, _), a) ==
+            Sharpened(Get(a[1], a[2])) \cup Sharpened(Set(a[1], Fill(a[2], Host)))
         management ==
             UNION {{ChCreate(ch, "secure", free, Spare(s)), ChCreate(ch, "normal", 0, 0),
                     ChPde(ch, 1, free), ChPde(ch, DirectoryEntries, NoPage), Map(ch, 2, <<free>>),
@@ -171,8 +173,10 @@ OddTries(s) ==
                                <<end + 1, 2>>}}
             \cup UNION {{Flawed(m, {"altered-body"}), [m EXCEPT !.counter = @ + 1],
                          [m EXCEPT !.tag.purpose = "COMMAND"], [m EXCEPT !.tag.purpose = "SUMMARY"],
-                         Authorised(m, ContextOf(s, secure), next + 5)} :
+                         Authorised(m, ContextOf(s, secure), next + 5),
+                         Authorised(m, ContextOf(s, secure), High)} :
                         m \in {Signed(Free3(secure)), Signed(ChDestroy(secure))}}
+            \cup {Signed([Free3(secure) EXCEPT !.allocation = @ + High])}
     IN {Submit(Bootstrap, m) : m \in management}
        \cup {Submit(ch, m) : ch \in channels, m \in samples}
        \cup UNION {{Submit(Home(m), Flawed(m, {flaw})) : flaw \in FormatFlaws(m)} : m \in samples}
@@ -184,6 +188,9 @@ OddTries(s) ==
                    ch \in Workers, a \in OddAccesses(cell, end * PageCells)}
        \cup UNION {{MmioRead(a[1], a[2]), MmioWrite(a[1], Fill(a[2], Host))} :
                    a \in OddAccesses(0, (Max(Pages) + 1) * PageCells) \cup {<<0, 1>>}}
+       \cup UNION {{Honest(s, ch, c) : c \in Sharp(Read, Write, a)} :
+                   ch \in Workers, a \in Into(4) \cup Into(end)}
+       \cup UNION {Sharp(MmioRead, MmioWrite, a) : a \in Into(Min(Protected))}
 
 MCTries(s) == CommonTries(s) \cup IF Showcase(s) THEN OddTries(s) ELSE {}
 

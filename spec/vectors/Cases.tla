@@ -28,7 +28,7 @@ List(numbers) == IF numbers = <<>> THEN "-" ELSE Join(Numbers(numbers), ",")
 FlawWords(m) ==
     SelectSeq(<<"no-header", "oversize", "version", "unknown-opcode", "reply-opcode", "size",
                 "short", "long", "extra-page", "reserved", "no-suite", "weak-key",
-                "altered-tag", "altered-body">>,
+                "altered-tag", "altered-body", "one-byte", "at-limit">>,
               LAMBDA flaw : flaw \in m.flaws)
 FlawOption(m) == When(m.flaws # {}, <<"flaws=" \o Join(FlawWords(m), ",")>>)
 
@@ -66,8 +66,8 @@ OperationWords(o) ==
     THEN When(o.carrier # Bootstrap, <<"@" \o ToString(o.carrier)>>) \o MessageWords(o.message)
     ELSE <<o.op>> \o
          CASE o.op = "RESET"      -> <<>>
-           [] o.op = "MMIO_READ"  -> Numbers(<<o.address, o.size>>)
-           [] o.op = "MMIO_WRITE" -> <<ToString(o.address), List(o.data)>>
+           [] o.op = "MMIO_READ"  -> Numbers(<<o.address, o.size>>) \o FlawOption(o)
+           [] o.op = "MMIO_WRITE" -> <<ToString(o.address), List(o.data)>> \o FlawOption(o)
            [] o.op = "MMIO_BIND"  -> Numbers(<<o.channel, o.page>>)
            [] o.op = "HOST_WRITE" -> <<o.place>> \o ChunkWords(o.chunk)
            [] o.op = "HOST_READ"  -> <<o.place>>
@@ -110,10 +110,11 @@ ASSUME TLCSet(1, {})
 ASSUME PrintT("geometry;" \o List(<<UnprotectedPages, ProtectedPages, HiddenPages,
                                     DirectoryEntries, TableEntries, ChannelCount>>))
 
-Emit(name, path, o, probes) ==
+(* `cells` is how many bytes a cell stands for: "narrow", "wide" or "bulk". *)
+Emit(name, cells, path, o, probes) ==
     IF name \in TLCGet(1) THEN TRUE ELSE
     LET s == After(PowerOn, path) IN
     /\ TLCSet(1, TLCGet(1) \cup {name})
-    /\ PrintT(Join(<<"case", Join(name, "/"), Join(Requirements(s, o, Step(s, o)), " "),
+    /\ PrintT(Join(<<"case", Join(name, "/"), cells, Join(Requirements(s, o, Step(s, o)), " "),
                      ToString(Len(path))>> \o Lines(PowerOn, path \o <<o>> \o probes), ";"))
 =============================================================================

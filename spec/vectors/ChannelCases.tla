@@ -21,6 +21,8 @@ Odd ==
        \cup {Copy(op, a[1], a[2], place, 3, 7, 5) :
                 op \in copies, place \in {"beyond", "far"},
                 a \in {<<Boundary, 2>>, <<Boundary, 0>>, <<0, 1>>}}
+       \cup {Flawed(Copy(op, a, 2, "last", 3, 7, 5), {"one-byte"}) :
+                op \in copies, a \in {Edge + 2, Max(CellsOf(Max(VirtualPages)))}}
        \cup UNION {{Flawed(m, {flaw}) : flaw \in FormatFlaws(m)} : m \in samples}
        \cup {Flawed(Read(Boundary, 2), flaws) : flaws \in FlawPairs}
        \cup {Read(Boundary, 2), GetCertificates, ChCreate(3, "normal", Max(Protected), 0),
@@ -73,7 +75,21 @@ Probes(n, o, t) ==
             <<Submit(Bootstrap,
                      Authorised([Unmap(Victim, 3, 1) EXCEPT !.allocation = 1], Victim, 1))>>)
 
-CasesInit == Init /\ path = Setup
+(* Chunks as large as the device allows. Only a copy can read them back: once as they came *)
+(* in, and once more after one of their pages has been freed and mapped again.             *)
+Bulk(chunk) ==
+    LET in  == Copy("COPY_IN", Boundary, 2, "first", 1, 1, 0)
+        Out(n) == <<Later(Victim, Copy("COPY_OUT", Boundary, 2, "first", n, n, 0)),
+                    HostRead("first")>>
+        free == Authorised([Unmap(Victim, 3, 1) EXCEPT !.allocation = 1], Victim, 1)
+        again == Map(Victim, 3, <<Lookup(gpu, Victim, 3).page>>)
+    IN Emit(<<"bulk", chunk>>, "bulk", Append(Setup, HostWrite("first", Chunks(in)[chunk])),
+            Honest(gpu, Victim, in),
+            IF chunk = "genuine"
+            THEN Out(2) \o <<Submit(Bootstrap, free), Submit(Bootstrap, again)>> \o Out(3)
+            ELSE <<Out(2)[1]>>)
+
+CasesInit == Init /\ path = Setup /\ Bulk("genuine") /\ Bulk("altered_body")
 
 CasesNext ==
     \/ Send /\ UNCHANGED path
@@ -86,5 +102,6 @@ CasesNext ==
            /\ Deliver(n, attack, chunk)
            /\ path' = Append(staged, o)
            /\ IF Painting /\ n < 3 THEN TRUE
-              ELSE Emit(Name(n, attack, chunk, last'.status), staged, o, Probes(n, o, gpu'))
+              ELSE Emit(Name(n, attack, chunk, last'.status), IF Painting THEN "wide" ELSE "narrow",
+                        staged, o, Probes(n, o, gpu'))
 =============================================================================

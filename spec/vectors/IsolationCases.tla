@@ -39,6 +39,8 @@ AuthorisationRole(s, m) ==
     ELSE IF m.tag.purpose # "AUTHORISATION" THEN "other-key-" \o m.tag.purpose
     ELSE IF m.tag.counter # m.counter THEN "renumbered"
     ELSE IF m.counter <= c.counter THEN "replayed"
+    ELSE IF m.counter >= High THEN "high-counter"
+    ELSE IF m.op = "CH_PTE" /\ m.allocation >= High THEN "high-allocation"
     ELSE IF m.counter > c.counter + 1 THEN "skipping" ELSE "authorised"
 
 At(first, count) == ToString(first) \o "x" \o ToString(count)
@@ -80,12 +82,14 @@ Name(s, o, status) ==
         \o When(o.carrier # Bootstrap \/ ~Live(s, Bootstrap),
                 <<"on-" \o ChannelRole(s, o.carrier)>>)
         \o CommandWords(s, o.carrier, Command(o), status) \o FlawWords(o.message)
+        \o When(o.message.op = "SEALED", FlawWords(Command(o)))
         \o When(status = "OK", Bystander(s, o.message))
     ELSE <<o.op, status>> \o
         CASE o.op = "RESET" ->
                 Each(Sorted(Workers), LAMBDA ch : ChannelRole(s, ch) \o "-" \o SlotRole(s, ch, 3))
           [] o.op = "MMIO_BIND" -> <<ChannelRole(s, o.channel), PageRole(s, o.page, 0)>>
           [] OTHER -> <<PageRole(s, PageOf(o.address), 0), At(o.address % PageCells, o.size)>>
+                      \o FlawWords(o)
 
 -----------------------------------------------------------------------------
 (* Probes show that the device is in state t, after operation o in state s. *)
@@ -186,7 +190,9 @@ CasesNext ==
          Take(Honest(gpu, at[1], Write(at[2], <<10 * at[1] + at[2]>>)))
     ELSE \E o \in Tries(gpu) :
              /\ Take(o)
-             /\ Emit(Name(gpu, o, last'.status), path, o, Probes(gpu, o, gpu', last'.status = "OK"))
+             /\ LET name == Name(gpu, o, last'.status) IN
+                Emit(name, IF "beside-secret" \in Range(name) THEN "wide" ELSE "narrow",
+                     path, o, Probes(gpu, o, gpu', last'.status = "OK"))
 
 CasesView == <<Shape(gpu, LAMBDA p, context : 0), Cardinality(Unpainted(gpu))>>
 =============================================================================

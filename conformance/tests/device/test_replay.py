@@ -15,7 +15,6 @@ from hypothesis import strategies as st
 from casemate_conformance.adapter import parse_hello
 from casemate_conformance.cases import parse_case
 from casemate_conformance.device import keys, run_case, wire
-from casemate_conformance.device.placement import contents
 from casemate_conformance.device.wire import LAYOUT_OF, LAYOUTS
 from casemate_conformance.errors import CaseError
 from casemate_conformance.session import Session
@@ -35,10 +34,12 @@ CASE = {
     "name": "device/scripted",
     "requirements": ["CH-PTE"],
     "geometry": [2, 14, 1, 3, 4, 5],
+    "cells": "narrow",
     "path": ["CH_CREATE 1 secure 2 3 > OK 1", "CH_PTE 1 3 1 5 > OK 1 1 1 1"],
     "step": "@1 SEALED 1 1 | READ 6 1 >> OK 7",
     "probes": [],
 }
+SEVEN = hashlib.shake_128(b"7").digest(19)
 ANSWERED = ["GET_CERTIFICATES", "CH_CREATE", "CH_PTE", "SEALED"]
 
 
@@ -86,7 +87,7 @@ class ScriptedDevice:
         self.quote, self.summary = {}, {}
         self.exchange_key = None
         self.contexts = 0
-        self.data = contents([7])
+        self.data = SEVEN
         self.completion_purpose = "COMPLETION"
         self.register = 0
         self.tamper = lambda _opcode, data: data
@@ -193,7 +194,7 @@ def test_garbage_fails_with_a_message(opcode, garbage, framed):
         ("summary", {"allocation": 2}, "allocation"),
         ("summary", {"fresh_count": 0}, "fresh_count"),
         ("summary", {"digest": 0}, "digest"),
-        ("data", contents([0]), "the data"),
+        ("data", bytes(len(SEVEN)), "the data"),
         ("completion_purpose", "COMMAND", "the completion"),
         ("register", 23, "error register"),
     ],
@@ -244,6 +245,6 @@ def test_a_weaker_curve_fails():
 
 def test_a_plain_reply_is_no_completion():
     device = ScriptedDevice()
-    device.tamper = lambda name, data: reply(contents([7])) if name == "SEALED" else data
+    device.tamper = lambda name, data: reply(SEVEN) if name == "SEALED" else data
     with pytest.raises(CaseError, match="not spent"):
         run(device)

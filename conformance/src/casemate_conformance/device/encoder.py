@@ -6,7 +6,7 @@ import os
 from . import attestation, wire
 from .keys import Key, Keys
 from .notation import Term, numbers
-from .placement import CELL_BYTES, Placement, contents, inline_data, size_in_bytes
+from .placement import Placement, counter
 from .wire import CONSTANTS, ENUMS, LAYOUT_OF, LAYOUTS, Fields
 
 _UNKNOWN_OPCODE = 0x7F
@@ -21,11 +21,11 @@ def _flip(data: bytes, index: int) -> bytes:
 
 
 def _seal(
-    key: Key, counter: int, associated: bytes, text: bytes, flaws: frozenset[str]
+    key: Key, nonce: int, associated: bytes, text: bytes, flaws: frozenset[str]
 ) -> tuple[bytes, bytes]:
     if "altered-body" in flaws and not text:
         associated = _flip(associated, LAYOUTS["Header"].size)
-    ciphertext, tag = key.seal(counter, associated, text)
+    ciphertext, tag = key.seal(nonce, associated, text)
     if "altered-body" in flaws and text:
         ciphertext = _flip(ciphertext, -1)
     return ciphertext, _flip(tag, -1) if "altered-tag" in flaws else tag
@@ -63,12 +63,12 @@ class Encoder:
     def message(self, term: Term) -> bytes:
         fields = self.fields(term)
         if term.inner:
-            counter, context = term.arguments
+            number, context = term.arguments
             text = self.message(term.inner)
-            data = self._tagged(term, "COMMAND", counter, context, text, fields)
+            data = self._tagged(term, "COMMAND", number, context, text, fields)
         elif fields.get("counter"):
-            counter, context = term.arguments[-2:]
-            data = self._tagged(term, "AUTHORISATION", counter, context, b"", fields)
+            number, context = term.arguments[-2:]
+            data = self._tagged(term, "AUTHORISATION", number, context, b"", fields)
         else:
             data = wire.message(term.name, **fields)
         return _malform(term, data) if term.flaws else data
@@ -96,47 +96,48 @@ class Encoder:
                     "page": place.page(int(page)),
                 }
             case "CH_PTE", channel, virtual, count, pages, *authorisation:
-                allocation, counter, _ = authorisation or ("0", "0", "")
+                allocation, number, _ = authorisation or ("0", "0", "")
                 return {
                     "channel": place.channel(int(channel)),
                     "virtual_page": place.virtual_page(int(virtual)),
                     "count": int(count),
-                    "allocation": int(allocation),
-                    "counter": int(counter),
+                    "allocation": counter(allocation),
+                    "counter": counter(number),
                     "tail": b"".join(
                         place.page(number).to_bytes(_PAGE_NUMBER_BYTES, "little")
                         for number in numbers(pages)
                     ),
                 }
             case "CH_DESTROY", channel, *authorisation:
-                counter, _ = authorisation or ("0", "")
-                return {"channel": place.channel(int(channel)), "counter": int(counter)}
+                number, _ = authorisation or ("0", "")
+                return {"channel": place.channel(int(channel)), "counter": counter(number)}
             case "READ", address, size:
                 return {
                     "address": place.virtual_address(int(address)),
-                    "size": size_in_bytes(int(size), CONSTANTS["MAX_INLINE_BYTES"]),
+                    "size": place.size(int(size), term.flaws),
                 }
             case "WRITE", address, values:
                 return {
                     "address": place.virtual_address(int(address)),
-                    "tail": inline_data(numbers(values)),
+                    "tail": place.inline_data(numbers(values), term.flaws),
                 }
             case "COPY_IN" | "COPY_OUT", address, size, where, key, transfer, offset:
                 return {
                     "address": place.virtual_address(int(address)),
-                    "size": size_in_bytes(int(size), CONSTANTS["MAX_CHUNK_BYTES"]),
+                    "size": place.size(int(size), term.flaws, CONSTANTS["MAX_CHUNK_BYTES"]),
                     "host_address": place.host_address(where, int(size)),
                     "key": self._copy_key(key),
                     "transfer": int(transfer),
-                    "offset": int(offset) * CELL_BYTES,
+                    "offset": int(offset) * place.cell_bytes,
                 }
             case "SEALED", sequence, _:
-                return {"sequence": int(sequence)}
+                return {"sequence": counter(sequence)}
         raise ValueError(f"{term.name} with {len(term.arguments)} arguments is no message")
 
     def chunk(self, arguments: tuple[str, ...], flaws: frozenset[str]) -> bytes:
         direction, key, transfer, cells, values = arguments
-        text, offset = contents(numbers(values)), int(cells) * CELL_BYTES
+        text = self._placement.contents(numbers(values))
+        offset = int(cells) * self._placement.cell_bytes
         binding = LAYOUTS["ChunkBinding"].pack(
             direction=ENUMS["CopyDirection"][direction],
             size=len(text),
@@ -149,11 +150,11 @@ class Encoder:
         return hashlib.sha256(self._salt + name.encode()).digest()
 
     def _tagged(
-        self, term: Term, purpose: str, counter: str, context: str, text: bytes, fields: Fields
+        self, term: Term, purpose: str, number: str, context: str, text: bytes, fields: Fields
     ) -> bytes:
         """The message as it was sealed, with the counter that the driver then gave it."""
         key = self.keys[context][term.options.get("purpose", purpose)]
-        nonce = int(term.options.get("nonce", counter))
+        nonce = counter(term.options.get("nonce", number))
         tail = text or fields.pop("tail", b"")
         original = fields | {"sequence" if term.inner else "counter": nonce}
         associated = LAYOUT_OF[term.name].before_tag(wire.message(term.name, tail, **original))

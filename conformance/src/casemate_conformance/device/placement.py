@@ -7,7 +7,8 @@ from ..errors import CaseError
 from ..jsonlines import Object
 from .wire import CONSTANTS, LAYOUTS
 
-CELL_BYTES = 19  # more than a cipher block, and odd, so that a page's last cell is not aligned
+NARROW_CELL_BYTES = 19  # more than a cipher block, and odd, so that the last cell is not aligned
+HIGH = 1_000_000  # in a counter, it stands for 2**32
 PAGE_CELLS = 2  # a page's first bytes and its last
 MAX_CELLS = 2  # a longer access stands for one byte past the protocol's limit
 
@@ -24,21 +25,9 @@ _LEAST_BYTES = {"page_bytes": 4096, "host_bytes": 65536}
 _U32_MAX, _U64_MAX = 2**32 - 1, 2**64 - 1
 
 
-def contents(values: Iterable[int]) -> bytes:
-    """The bytes of cells that hold these values."""
-    return b"".join(
-        hashlib.shake_128(b"%d" % value).digest(CELL_BYTES) if value else bytes(CELL_BYTES)
-        for value in values
-    )
-
-
-def size_in_bytes(cells: int, limit: int) -> int:
-    return cells * CELL_BYTES if cells <= MAX_CELLS else limit + 1
-
-
-def inline_data(values: Sequence[int]) -> bytes:
-    size = size_in_bytes(len(values), CONSTANTS["MAX_INLINE_BYTES"])
-    return contents(values).ljust(size, b"\xff")
+def counter(text: str) -> int:
+    high, low = divmod(int(text), HIGH)
+    return (high << 32) + low
 
 
 class Placement:
@@ -48,7 +37,7 @@ class Placement:
     Anything further becomes the largest number that fits, to provoke an overflow.
     """
 
-    def __init__(self, model: Sequence[int], hello: Object) -> None:
+    def __init__(self, model: Sequence[int], cells: str, hello: Object) -> None:
         self._model = dict(zip(MODEL_FIELDS, model, strict=True))
         device = hello.get("device")
         self.geometry: dict[str, int] = {}
@@ -58,6 +47,35 @@ class Placement:
             if type(value) is not int or value < least:
                 raise CaseError(f"the hello's device.{name} is {value}; it must be {least} or more")
             self.geometry[name] = value
+        largest_chunk = min(
+            self.geometry["host_bytes"] - CONSTANTS["TAG_BYTES"], CONSTANTS["MAX_CHUNK_BYTES"]
+        )
+        self.cell_bytes: int = {
+            "narrow": NARROW_CELL_BYTES,
+            "wide": CONSTANTS["MAX_INLINE_BYTES"] // MAX_CELLS,
+            "bulk": min(self.geometry["page_bytes"] // PAGE_CELLS, largest_chunk // MAX_CELLS),
+        }[cells]
+
+    def contents(self, values: Iterable[int]) -> bytes:
+        """The bytes of cells that hold these values."""
+        size = self.cell_bytes
+        return b"".join(
+            hashlib.shake_128(b"%d" % value).digest(size) if value else bytes(size)
+            for value in values
+        )
+
+    def size(
+        self, cells: int, flaws: frozenset[str], limit: int = CONSTANTS["MAX_INLINE_BYTES"]
+    ) -> int:
+        if "one-byte" in flaws:
+            return (cells - 1) * self.cell_bytes + 1
+        if "at-limit" in flaws:
+            return limit
+        return cells * self.cell_bytes if cells <= MAX_CELLS else limit + 1
+
+    def inline_data(self, values: Sequence[int], flaws: frozenset[str]) -> bytes:
+        size = self.size(len(values), flaws)
+        return self.contents(values)[:size].ljust(size, b"\xff")
 
     def _spread(self, field: str, index: int) -> int:
         model, real = self._model[field], self.geometry[field]
@@ -98,11 +116,11 @@ class Placement:
 
     def _address(self, page: int, cell: int) -> int:
         size = self.geometry["page_bytes"]
-        address = page * size + (size - CELL_BYTES if cell % PAGE_CELLS else 0)
-        return min(address, _U64_MAX + 1 - CELL_BYTES)
+        address = page * size + (size - self.cell_bytes if cell % PAGE_CELLS else 0)
+        return min(address, _U64_MAX + 1 - self.cell_bytes)
 
     def host_address(self, place: str, cells: int) -> int:
         """Where a chunk of this size starts."""
         tag: int = CONSTANTS["TAG_BYTES"]
-        last = self.geometry["host_bytes"] - cells * CELL_BYTES - tag
+        last = self.geometry["host_bytes"] - cells * self.cell_bytes - tag
         return {"first": 0, "last": last, "beyond": last + 1, "far": _U64_MAX - tag}[place]

@@ -10,12 +10,13 @@ from ..session import Session, reply_bytes, reply_int
 from . import attestation, wire
 from .encoder import Encoder
 from .notation import Step, Term, numbers
-from .placement import Placement, contents, inline_data, size_in_bytes
+from .placement import Placement
 from .wire import CONSTANTS, ENUMS, LAYOUT_OF, LAYOUTS, Fields
 
 
 def run_case(case: Case, session: Session) -> None:
-    replay = Replay(session, Placement(case.fields["geometry"], session.hello.fields))
+    placement = Placement(case.fields["geometry"], case.fields["cells"], session.hello.fields)
+    replay = Replay(session, placement)
     parts = {
         "path": ("RESET > OK", *jsonlines.strings(case.fields, "path")),
         "step": (jsonlines.string(case.fields, "step"),),
@@ -54,12 +55,12 @@ class Replay:
                 self._call("reset")
                 self._attestation_key = None
             case "MMIO_READ", cell, cells:
-                size = size_in_bytes(int(cells), CONSTANTS["MAX_INLINE_BYTES"])
+                size = place.size(int(cells), operation.flaws)
                 address = place.physical_address(int(cell))
                 reply = self._mmio(answer, "mmio_read", address=address, size=size)
                 self._expect_contents(answer, reply_bytes(reply, "data"))
             case "MMIO_WRITE", cell, values:
-                data = inline_data(numbers(values)).hex()
+                data = place.inline_data(numbers(values), operation.flaws).hex()
                 self._mmio(
                     answer, "mmio_write", address=place.physical_address(int(cell)), data=data
                 )
@@ -89,7 +90,8 @@ class Replay:
         self._session.expect("the status", expected, wire.name_of("Status", status))
 
     def _expect_contents(self, answer: Term, data: bytes) -> None:
-        self._session.expect("the data", contents(map(int, answer.arguments)), data)
+        expected = self._placement.contents(map(int, answer.arguments))
+        self._session.expect("the data", expected, data)
 
     def _send(self, carrier: int, message: bytes) -> bytes:
         channel = self._placement.channel(carrier)
