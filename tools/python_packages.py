@@ -58,7 +58,7 @@ def main() -> None:
     if not _PYTHON.exists():
         _create()
     if subprocess.run([_PYTHON, "-c", "import pip"], capture_output=True, check=False).returncode:
-        _run("ensurepip", stdout=subprocess.DEVNULL)
+        _run("ensurepip", "--default-pip", stdout=subprocess.DEVNULL)
     lent = any(VENV.glob(f"lib/*/site-packages/{_LOAN}"))
     pins = [] if lent and group in _LIBRARIES else ["--constraint", str(PINS)]
     print(f"Installing in .venv, unless already there: {' '.join(known[group])}", flush=True)
