@@ -23,7 +23,7 @@ Config default_config(const platform::Gpu& gpu) {
   return {geometry};
 }
 
-const wire::Geometry& validated(const wire::Geometry& geometry) {
+wire::Geometry validated(const wire::Geometry& geometry) {
   const auto require = [](bool holds, const char* rule) {
     if (!holds) throw Error(Cause::bad_argument, std::string("bad device geometry: ") + rule);
   };

@@ -16,6 +16,6 @@ struct Config {
 Config default_config(const platform::Gpu& gpu);
 
 // Returns the geometry, or throws Cause::bad_argument.
-const wire::Geometry& validated(const wire::Geometry& geometry);
+wire::Geometry validated(const wire::Geometry& geometry);
 
 }  // namespace casemate::device

@@ -67,7 +67,7 @@ std::optional<wire::Secret> read_seed(const fs::path& path) {
   if (!file.is_open() || fstat(file.get(), &status) != 0) fail_call(path, "open it", errno);
   if (!S_ISREG(status.st_mode)) fail(path, "it is not a regular file");
   if (status.st_uid != geteuid()) fail(path, "it belongs to another user");
-  if ((status.st_mode & (S_IRWXG | S_IRWXO)) != 0) {
+  if ((status.st_mode & 077U) != 0) {
     fail(path, "other users have access to it; its mode must be 0600");
   }
 

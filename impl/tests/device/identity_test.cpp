@@ -85,7 +85,8 @@ TEST_F(IdentityFile, DamageIsNamedAndNeverOverwritten) {
   Identity::open(home);
   const std::string good = contents();
   std::vector<std::string> damaged{"", good.substr(0, 40), good + "\n"};
-  for (const std::size_t at : {0, 16, 47, 79}) damaged.emplace_back(good)[at] ^= 1;
+  for (const std::size_t at : {0, 16, 47, 79})
+    damaged.emplace_back(good)[at] = good[at] == 0 ? 1 : 0;
   for (const std::string& bytes : damaged) {
     store(bytes);
     expect_refusal("damaged");
