@@ -40,6 +40,9 @@ class PyTorch:
     def upload(self, data):
         return self.module.from_numpy(np.frombuffer(data, np.uint8).copy()).cuda()
 
+    def empty(self, size):
+        return self.module.empty(size, dtype=self.module.uint8, device="cuda")
+
     def download(self, tensor):
         return tensor.cpu().numpy().tobytes()
 
@@ -70,6 +73,9 @@ class CuPy:
 
     def upload(self, data):
         return self.module.array(np.frombuffer(data, np.uint8), blocking=True)
+
+    def empty(self, size):
+        return self.module.empty(size, dtype=np.uint8)
 
     def download(self, tensor):
         return tensor.get().tobytes()
@@ -262,6 +268,15 @@ def test_a_dropped_input_goes_back_to_its_pool(library, aes):
     while library.bytes_in_use() > before and time.monotonic() < deadline:
         time.sleep(0.001)
     assert library.bytes_in_use() <= before
+
+
+def test_a_call_waits_rather_than_hold_too_much(gpu, library, aes):
+    with library.on_stream():
+        tensor = library.empty(gpu.memory_bytes // 15)
+        for cycles in STALLS:
+            library.stall(cycles)
+            aes.encrypt(tensor, "ctr", IV, out=tensor)
+            assert not library.is_busy()
 
 
 def test_a_gpu_buffer_is_ordered_before_its_consumer(gpu, library, aes, reference, noise, upload):
