@@ -43,9 +43,8 @@ CASEMATE_INLINE void make_matrix(HashKey& key) {
   }
 }
 
-// NOLINTNEXTLINE(misc-definitions-in-headers): only kernels.hip includes it
 __global__ void __launch_bounds__(hash_key_threads)
-    make_hash_key(CASEMATE_ARGUMENT HashKeyArgument passed) {
+    make_hash_key(CASEMATE_ARGUMENT HashKeyArgument passed) {  // NOLINT(misc-definitions-in-*)
   const HashKeyArgument& argument = target::in_place(passed);
   HashKey& key = *argument.key;
   const Rounds<Sg4, Direction::encrypt> rounds(argument.schedule);
