@@ -46,9 +46,9 @@ Json aes(Gpu& gpu, const Request& request) {
   const Text text(gpu, choose_placement(request), request.bytes("data"));
   const cipher::Aes keyed(gpu, view(request.bytes("key")), tables(request));
   if (ctr) {
-    keyed.ctr(view(iv), text.in(), text.out().data());
+    keyed.apply(cipher::Mode::ctr, way, view(iv), text.in(), text.out().data());
   } else {
-    keyed.ecb(way, text.in(), text.out().data());
+    keyed.apply(cipher::Mode::ecb, way, {}, text.in(), text.out().data());
   }
   return request.output(text.out().read());
 }

@@ -55,8 +55,10 @@ casemate_status create_cipher(casemate_gpu* gpu, const void* key, size_t key_siz
 
 casemate_status ecb(const casemate_aes* aes, cipher::Direction direction, const void* in,
                     size_t size, void* out, casemate_stream stream) {
-  return guard(
-      [&] { required(aes, "aes")->ecb(direction, bytes(in, size), writable(out), stream); });
+  return guard([&] {
+    required(aes, "aes")
+        ->apply(cipher::Mode::ecb, direction, {}, bytes(in, size), writable(out), stream);
+  });
 }
 
 }  // namespace
@@ -81,7 +83,9 @@ casemate_status casemate_aes_ecb_decrypt(const casemate_aes* aes, const void* in
 casemate_status casemate_aes_ctr(const casemate_aes* aes, const void* iv, size_t iv_size,
                                  const void* in, size_t size, void* out, casemate_stream stream) {
   return guard([&] {
-    required(aes, "aes")->ctr(bytes(iv, iv_size), bytes(in, size), writable(out), stream);
+    required(aes, "aes")
+        ->apply(cipher::Mode::ctr, cipher::Direction::encrypt, bytes(iv, iv_size), bytes(in, size),
+                writable(out), stream);
   });
 }
 

@@ -2,64 +2,121 @@
 
 #include <algorithm>
 #include <cstring>
+#include <optional>
 
 #include "cipher/checks.hpp"
 #include "cipher/keyed_kernels.hpp"
+#include "cipher/launch.hpp"
+#include "cipher/scratch.hpp"
 
 namespace casemate::cipher {
 namespace {
 
-// SP 800-38A, appendix B.1, with m = 128.
-kernels::Block advance(kernels::Block counter, std::uint64_t blocks) {
-  for (auto word = counter.rbegin(); word != counter.rend(); ++word) {
-    blocks += kernels::swap_bytes(*word);
-    *word = kernels::swap_bytes(static_cast<std::uint32_t>(blocks));
-    blocks >>= 32;
+using kernels::Block;
+using platform::Stream;
+
+Block block_at(const std::uint8_t* bytes) {
+  Block block{};
+  std::memcpy(block.data(), bytes, sizeof block);
+  return block;
+}
+
+void ctr(const KeyedKernels& keyed, const Block& iv, const Text& text, Stream stream) {
+  for_each_chunk(keyed.gpu(), text, stream, [&](const Chunk& chunk) {
+    // The kernels count in 32 bits, so a carry beyond them starts a new piece.
+    for (std::uint64_t done = 0; done < chunk.size;) {
+      const Block counter = kernels::count_on(iv, (chunk.offset + done) / block_bytes);
+      const std::uint64_t before_carry = ((1ULL << 32) - kernels::count_of(counter)) * block_bytes;
+      const std::uint64_t size = std::min(chunk.size - done, before_carry);
+      const kernels::Piece piece{chunk.in + done, chunk.out + done, size, 0};
+      keyed.run({piece, {counter, nullptr, 0}, {}, nullptr}, {}, chunk.queue);
+      done += size;
+    }
+  });
+}
+
+void cbc_decrypt(const KeyedKernels& keyed, const Block& iv, const Text& text, Stream stream) {
+  // In place, another thread may overwrite the block before a chunk, so those are read first.
+  std::vector<Block> ivs{iv};
+  const bool staged = !on_gpu(keyed.gpu(), text.in);
+  if (staged) {
+    keyed.gpu().synchronize(stream);
+    for (std::size_t end = min_chunk_bytes; end < text.in.size; end += min_chunk_bytes) {
+      ivs.push_back(block_at(text.in.data + end - block_bytes));
+    }
   }
-  return counter;
+  for_each_chunk(keyed.gpu(), text, stream, [&](const Chunk& chunk) {
+    const bool known = staged || chunk.offset == 0;
+    keyed.cbc_decrypt(known ? &ivs[chunk.offset / min_chunk_bytes] : nullptr, chunk);
+  });
+}
+
+void chain(const KeyedKernels& keyed, Mode mode, const Block& iv, Text text, Stream stream) {
+  // Short launches leave the GPU to others, and suit one that has a watchdog.
+  constexpr std::size_t launch_bytes = std::size_t{1} << 20;
+  std::optional<Scratch> scratch;
+  if (text.in.size > min_chunk_bytes) scratch.emplace(keyed.gpu(), stream);
+  Block* const carried = scratch ? &scratch->on_gpu()->carried : nullptr;
+
+  text.in_order = true;
+  const bool queued = for_each_chunk(keyed.gpu(), text, stream, [&](const Chunk& chunk) {
+    for (std::size_t done = 0; done < chunk.size; done += launch_bytes) {
+      const auto piece = kernels::part_of({chunk.in, chunk.out, chunk.size, 0}, done, launch_bytes);
+      const std::uint64_t start = chunk.offset + done;
+      keyed.chain({mode, piece, iv, carried, start != 0, start + piece.size < text.in.size},
+                  chunk.queue.stream);
+    }
+  });
+  if (queued && scratch) scratch->keep_until_done();
 }
 
 }  // namespace
 
-struct Aes::State : KeyedKernels {
-  using KeyedKernels::KeyedKernels;
-};
-
 Aes::Aes(platform::Gpu& gpu, Bytes key, std::string_view tables)
-    : state_(std::make_unique<State>(gpu, key, tables)) {}
+    : keyed_(std::make_unique<KeyedKernels>(gpu, key, tables)) {}
 
 Aes::~Aes() = default;
 
-void Aes::ecb(Direction direction, Bytes in, std::uint8_t* out, platform::Stream stream) const {
-  if (in.size % block_bytes != 0) {
-    throw Error(Cause::partial_block, "ECB takes whole 16-byte blocks, and " +
-                                          std::to_string(in.size) +
-                                          " bytes end in a partial block");
-  }
+void Aes::apply(Mode mode, Direction direction, Bytes iv, Bytes in, std::uint8_t* out,
+                Stream stream) const {
+  check_iv_size(mode, iv.size);
+  check_whole_blocks(mode, in.size);
+  check_on_host(keyed_->gpu(), iv, "the IV");
   check_text(in, out);
-  for_each_chunk(state_->gpu(), in, out, stream,
-                 [&](const Chunk& chunk) { state_->ecb(direction, chunk); });
+  if (in.size == 0) return;
+
+  const Text text{in, out};
+  if (mode == Mode::ecb) {
+    for_each_chunk(keyed_->gpu(), text, stream,
+                   [&](const Chunk& chunk) { keyed_->ecb(direction, chunk); });
+  } else if (mode == Mode::ctr) {
+    ctr(*keyed_, block_at(iv.data), text, stream);
+  } else if (is_serial(mode, direction)) {
+    chain(*keyed_, mode, block_at(iv.data), text, stream);
+  } else {
+    cbc_decrypt(*keyed_, block_at(iv.data), text, stream);
+  }
 }
 
-void Aes::ctr(Bytes iv, Bytes in, std::uint8_t* out, platform::Stream stream) const {
-  if (iv.size != block_bytes) {
-    throw Error(Cause::bad_iv_length, "a CTR IV has 16 bytes, not " + std::to_string(iv.size));
+void xor_keystream(platform::Gpu& gpu, Bytes in, Bytes keystream, std::uint8_t* out,
+                   Stream stream) {
+  if (keystream.size != in.size) {
+    throw Error(Cause::bad_argument, "the keystream has " + std::to_string(keystream.size) +
+                                         " bytes, and the input " + std::to_string(in.size));
   }
-  check_on_host(state_->gpu(), iv, "the IV");
   check_text(in, out);
-  kernels::Block first{};
-  std::memcpy(first.data(), iv.data, iv.size);
+  check_buffer(keystream, "the keystream", max_text_bytes);
+  if (keystream.data != out)
+    check_apart(keystream, {out, in.size}, "the output overlaps the keystream");
+  if (in.size == 0) return;
 
-  for_each_chunk(state_->gpu(), in, out, stream, [&](const Chunk& chunk) {
-    // The kernels count in 32 bits, so a carry beyond them starts a new piece.
-    for (std::uint64_t done = 0; done < chunk.size;) {
-      const kernels::Block counter = advance(first, (chunk.offset + done) / block_bytes);
-      const std::uint64_t before_carry = ((1ULL << 32) - kernels::count_of(counter)) * block_bytes;
-      const std::uint64_t size = std::min(chunk.size - done, before_carry);
-      const kernels::Piece text{chunk.in + done, chunk.out + done, size, 0};
-      state_->run({text, {counter, nullptr, 0}, {}, nullptr}, {}, chunk.queue);
-      done += size;
-    }
+  const auto& kernel = catalog_of(gpu).xor_keystream;
+  for_each_chunk(gpu, {in, out, keystream.data}, stream, [&](const Chunk& chunk) {
+    constexpr std::uint64_t blocks_per_multiprocessor = 32;
+    const std::uint64_t blocks = std::min(divide_up(chunk.size, kernel.threads * block_bytes),
+                                          blocks_per_multiprocessor * chunk.queue.multiprocessors);
+    launch(gpu, kernel, blocks, {{chunk.in, chunk.out, chunk.size, 0}, chunk.keystream},
+           chunk.queue.stream);
   });
 }
 

@@ -10,6 +10,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "kernels/modes.hpp"
+
 namespace casemate::cipher {
 
 constexpr std::size_t block_bytes = 16;
@@ -20,6 +22,7 @@ struct Bytes {
   std::size_t size = 0;
 };
 
-enum class Direction { encrypt, decrypt };
+using kernels::Direction;
+using kernels::Mode;
 
 }  // namespace casemate::cipher

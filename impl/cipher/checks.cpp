@@ -1,16 +1,60 @@
 #include "cipher/checks.hpp"
 
+#include <array>
 #include <string>
 
-#include "platform/error.hpp"
+#include "cipher/gcm.hpp"
 
 namespace casemate::cipher {
 
-void check_buffer(Bytes bytes, const char* what, std::uint64_t limit) {
-  if (bytes.size > limit) {
-    throw Error(Cause::too_long, std::string(what) + " has " + std::to_string(bytes.size) +
+namespace {
+
+std::string name(Mode mode) {
+  constexpr std::array names{"ECB", "CBC", "CTR", "OFB"};
+  return names.at(static_cast<std::size_t>(mode));
+}
+
+}  // namespace
+
+void check_key_size(std::size_t size) {
+  if (size != 16 && size != 24 && size != 32) {
+    throw Error(Cause::bad_key_length,
+                "an AES key has 16, 24 or 32 bytes, not " + std::to_string(size));
+  }
+}
+
+void check_iv_size(Mode mode, std::size_t size) {
+  if (mode == Mode::ecb && size != 0) throw Error(Cause::bad_iv_length, "ECB takes no IV");
+  if (mode != Mode::ecb && size != block_bytes) {
+    throw Error(Cause::bad_iv_length,
+                "the IV of " + name(mode) + " has 16 bytes, not " + std::to_string(size));
+  }
+}
+
+void check_gcm_iv_size(std::size_t size) {
+  if (size == 0 || size > max_gcm_iv_bytes) {
+    throw Error(Cause::bad_iv_length, "a GCM IV (nonce) has 1 to " +
+                                          std::to_string(max_gcm_iv_bytes) + " bytes, not " +
+                                          std::to_string(size));
+  }
+}
+
+void check_whole_blocks(Mode mode, std::uint64_t size) {
+  if ((mode == Mode::ecb || mode == Mode::cbc) && size % block_bytes != 0) {
+    throw Error(Cause::partial_block, name(mode) + " takes whole 16-byte blocks, and " +
+                                          std::to_string(size) + " bytes end in a partial block");
+  }
+}
+
+void check_size(std::uint64_t size, const char* what, std::uint64_t limit) {
+  if (size > limit) {
+    throw Error(Cause::too_long, std::string(what) + " has " + std::to_string(size) +
                                      " bytes, and the limit is " + std::to_string(limit));
   }
+}
+
+void check_buffer(Bytes bytes, const char* what, std::uint64_t limit) {
+  check_size(bytes.size, what, limit);
   if (bytes.data == nullptr && bytes.size != 0) {
     throw Error(Cause::bad_argument, std::string(what) + " is a null pointer");
   }
@@ -18,7 +62,7 @@ void check_buffer(Bytes bytes, const char* what, std::uint64_t limit) {
 
 void check_on_host(platform::Gpu& gpu, Bytes bytes, const char* what) {
   check_buffer(bytes, what, bytes.size);
-  if (gpu.locate(bytes.data) != platform::Memory::host) {
+  if (bytes.size != 0 && gpu.locate(bytes.data) != platform::Memory::host) {
     throw Error(Cause::bad_argument, std::string(what) + " must lie in host memory");
   }
 }

@@ -28,11 +28,7 @@ struct HashKeyMemory {
 
 void check_message(Gpu& gpu, Bytes iv, Bytes aad, Bytes in, const std::uint8_t* out,
                    const std::uint8_t* tag) {
-  if (iv.size == 0 || iv.size > max_gcm_iv_bytes) {
-    throw Error(Cause::bad_iv_length, "a GCM IV (nonce) has 1 to " +
-                                          std::to_string(max_gcm_iv_bytes) + " bytes, not " +
-                                          std::to_string(iv.size));
-  }
+  check_gcm_iv_size(iv.size);
   check_on_host(gpu, iv, "the IV");
   check_buffer(aad, "the AAD", max_gcm_aad_bytes);
   check_buffer({tag, tag_bytes}, "the tag", tag_bytes);
@@ -77,11 +73,26 @@ void Gcm::seal(Bytes iv, Bytes aad, Bytes in, std::uint8_t* out, std::uint8_t* t
   if (message.seal(aad, in, out, tag)) state_->has_queued = true;
 }
 
+bool Gcm::try_open(Bytes iv, Bytes aad, Bytes in, const std::uint8_t* tag, std::uint8_t* out,
+                   platform::Stream stream) const {
+  Gpu& gpu = state_->keyed.gpu();
+  check_message(gpu, iv, aad, in, out, tag);
+  if (GcmMessage(state_->keyed, state_->hash_key->key(), iv, stream).open(aad, in, tag, out)) {
+    return true;
+  }
+  if (out == in.data || in.size == 0) return false;
+  if (on_gpu(gpu, {out, in.size})) {
+    gpu.fill(out, 0, in.size, stream);
+    gpu.synchronize(stream);
+  } else {
+    std::memset(out, 0, in.size);
+  }
+  return false;
+}
+
 void Gcm::open(Bytes iv, Bytes aad, Bytes in, const std::uint8_t* tag, std::uint8_t* out,
                platform::Stream stream) const {
-  check_message(state_->keyed.gpu(), iv, aad, in, out, tag);
-  // The message ends before the throw, so that a forgery does not cost it its pooled memory.
-  if (!GcmMessage(state_->keyed, state_->hash_key->key(), iv, stream).open(aad, in, tag, out)) {
+  if (!try_open(iv, aad, in, tag, out, stream)) {
     throw Error(Cause::invalid_tag,
                 "the tag does not match: the key, IV, AAD, ciphertext or tag is wrong");
   }

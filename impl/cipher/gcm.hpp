@@ -27,9 +27,13 @@ class Gcm {
   void seal(Bytes iv, Bytes aad, Bytes in, std::uint8_t* out, std::uint8_t* tag,
             platform::Stream stream = nullptr) const;
 
-  // Always returns when it is done. It checks the tag before it decrypts, so after
-  // Cause::invalid_tag `out` is as it was. That reads `in` twice: a caller whose input can be
-  // changed by someone else must copy it first.
+  // Always returns when it is done. It checks the tag before it decrypts. If that does not match,
+  // the output is zeros, or in place the ciphertext. It reads `in` twice: a caller whose input can
+  // be changed by someone else must copy it first.
+  [[nodiscard]] bool try_open(Bytes iv, Bytes aad, Bytes in, const std::uint8_t* tag,
+                              std::uint8_t* out, platform::Stream stream = nullptr) const;
+
+  // The same, but throws Cause::invalid_tag.
   void open(Bytes iv, Bytes aad, Bytes in, const std::uint8_t* tag, std::uint8_t* out,
             platform::Stream stream = nullptr) const;
 

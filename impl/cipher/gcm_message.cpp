@@ -3,45 +3,17 @@
 #include <cstring>
 
 namespace casemate::cipher {
-namespace {
 
 using kernels::Ending;
-using kernels::swap_bytes;
-
-constexpr std::size_t plain_iv_bytes = 12;
-
-kernels::Block lengths_in_bits(std::uint64_t aad_bytes, std::uint64_t text_bytes) {
-  return {swap_bytes(aad_bytes >> 29), swap_bytes(aad_bytes << 3), swap_bytes(text_bytes >> 29),
-          swap_bytes(text_bytes << 3)};
-}
-
-}  // namespace
-
-GcmMessage::Scratch::Scratch(platform::Gpu& gpu)
-    : accumulator(gpu, platform::Memory::gpu, sizeof(kernels::Accumulator)),
-      mailbox(gpu, platform::Memory::host, sizeof(Mailbox)),
-      last_use(gpu) {
-  const platform::OwnedStream own(gpu);
-  gpu.fill(accumulator.data(), 0, accumulator.size(), own.get());
-  gpu.synchronize(own.get());
-}
 
 GcmMessage::GcmMessage(const KeyedKernels& keyed, const kernels::HashKey* hash_key, Bytes iv,
                        platform::Stream stream)
     : keyed_(keyed),
       gpu_(keyed.gpu()),
       stream_(stream),
-      // Scratch that another stream still uses would make this one wait for it.
-      scratch_(gpu_,
-               [&](const Scratch& idle) {
-                 return !idle.queued || idle.stream == stream ||
-                        gpu_.has_passed(idle.last_use.get());
-               }),
-      hash_{hash_key, reinterpret_cast<kernels::Accumulator*>(scratch_->accumulator.data())} {
-  // Even on an equal handle: the per-thread default stream has the same one in every thread.
-  if (scratch_->queued) gpu_.wait(stream_, scratch_->last_use.get());
-
-  if (iv.size == plain_iv_bytes) {
+      scratch_(gpu_, stream),
+      hash_{hash_key, &scratch_.on_gpu()->accumulator} {
+  if (iv.size == kernels::plain_iv_bytes) {
     std::memcpy(counter_.j0.data(), iv.data, iv.size);
     counter_.j0 = kernels::with_count(counter_.j0, 1);
   } else {
@@ -53,12 +25,12 @@ GcmMessage::GcmMessage(const KeyedKernels& keyed, const kernels::HashKey* hash_k
 bool GcmMessage::seal(Bytes aad, Bytes in, std::uint8_t* out, std::uint8_t* tag) {
   const bool tag_on_gpu = on_gpu(gpu_, {tag, tag_bytes});
   kernels::Trailer trailer = trailer_for(Ending::write_tag, aad, in.size);
-  trailer.tag = tag_on_gpu ? tag : mailbox().tag.data();
+  trailer.tag = tag_on_gpu ? tag : scratch_.mailbox().tag.data();
   bool queued = hash(in, out, 1, trailer);
   if (!tag_on_gpu) {
     if (queued) gpu_.synchronize(stream_);
     queued = false;
-    std::memcpy(tag, mailbox().tag.data(), tag_bytes);
+    std::memcpy(tag, scratch_.mailbox().tag.data(), tag_bytes);
   }
   end(queued);
   return queued;
@@ -71,12 +43,12 @@ bool GcmMessage::open(Bytes aad, Bytes in, const std::uint8_t* tag, std::uint8_t
     trailer.tag = const_cast<std::uint8_t*>(tag);
   } else {
     gpu_.synchronize(stream_);  // its earlier work may be what writes the tag
-    std::memcpy(mailbox().tag.data(), tag, tag_bytes);
-    trailer.tag = mailbox().tag.data();
+    std::memcpy(scratch_.mailbox().tag.data(), tag, tag_bytes);
+    trailer.tag = scratch_.mailbox().tag.data();
   }
-  mailbox().tag_matches = 0;
-  trailer.tag_matches = &mailbox().tag_matches;
-  const auto matches = [&] { return mailbox().tag_matches == 1; };
+  scratch_.mailbox().tag_matches = 0;
+  trailer.tag_matches = &scratch_.mailbox().tag_matches;
+  const auto matches = [&] { return scratch_.mailbox().tag_matches == 1; };
   const auto decrypt = [&](const Chunk& chunk) {
     keyed_.run({{chunk.in, chunk.out, chunk.size, 0},
                 counter_at(chunk),
@@ -92,26 +64,22 @@ bool GcmMessage::open(Bytes aad, Bytes in, const std::uint8_t* tag, std::uint8_t
                  chunk.queue);
       decrypt(chunk);
     };
-    if (for_each_chunk(gpu_, in, out, stream_, check_and_decrypt, matches)) {
+    if (for_each_chunk(gpu_, {in, out, nullptr, false, matches}, stream_, check_and_decrypt)) {
       gpu_.synchronize(stream_);
     }
   } else {
     if (hash(in, nullptr, 1, trailer)) gpu_.synchronize(stream_);
-    if (matches()) for_each_chunk(gpu_, in, out, stream_, decrypt);
+    if (matches()) for_each_chunk(gpu_, {in, out}, stream_, decrypt);
   }
   end(false);
   return matches();
-}
-
-GcmMessage::Mailbox& GcmMessage::mailbox() const {
-  return *reinterpret_cast<Mailbox*>(scratch_->mailbox.data());
 }
 
 // Short AAD rides in the trailer. Any other is hashed here.
 kernels::Trailer GcmMessage::trailer_for(Ending ending, Bytes aad, std::uint64_t text_bytes) {
   kernels::Trailer trailer{};
   trailer.ending = ending;
-  trailer.lengths = lengths_in_bits(aad.size, text_bytes);
+  trailer.lengths = kernels::lengths(aad.size, text_bytes);
   const std::uint64_t blocks_after = kernels::blocks_in(text_bytes) + 1;
   const bool reachable = on_gpu(gpu_, aad);
   if (reachable && aad.size < min_span_piece_bytes) {
@@ -136,7 +104,7 @@ kernels::Counter GcmMessage::counter_at(const Chunk& chunk) const {
 bool GcmMessage::hash(Bytes in, std::uint8_t* out, std::uint64_t blocks_after,
                       const kernels::Trailer& trailer) {
   bool trailed = false;
-  const bool queued = for_each_chunk(gpu_, in, out, stream_, [&](const Chunk& chunk) {
+  const bool queued = for_each_chunk(gpu_, {in, out}, stream_, [&](const Chunk& chunk) {
     const std::uint64_t later = kernels::blocks_in(in.size - chunk.offset - chunk.size);
     const kernels::Piece text{chunk.in, chunk.out, chunk.size, blocks_after + later};
     const bool alone = chunk.size == in.size;
@@ -157,9 +125,7 @@ void GcmMessage::end(bool queued) {
     gpu_.fill(&hash_.accumulator->j0, 0, sizeof(kernels::Block), stream_);
     queued = true;
   }
-  if (queued) gpu_.record(scratch_->last_use.get(), stream_);
-  scratch_->queued = queued;
-  scratch_->stream = stream_;
+  if (queued) scratch_.keep_until_done();
 }
 
 }  // namespace casemate::cipher

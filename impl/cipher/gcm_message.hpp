@@ -2,8 +2,7 @@
 #pragma once
 
 #include "cipher/keyed_kernels.hpp"
-#include "cipher/pool.hpp"
-#include "platform/owners.hpp"
+#include "cipher/scratch.hpp"
 
 namespace casemate::cipher {
 
@@ -20,24 +19,6 @@ class GcmMessage {
   bool open(Bytes aad, Bytes in, const std::uint8_t* tag, std::uint8_t* out);
 
  private:
-  // Pinned memory, through which a tag or a verdict reaches the host.
-  struct Mailbox {
-    alignas(16) std::array<std::uint8_t, tag_bytes> tag;
-    std::uint32_t tag_matches;
-  };
-
-  struct Scratch {
-    explicit Scratch(platform::Gpu& gpu);
-
-    platform::Allocation accumulator;
-    platform::Allocation mailbox;
-    platform::OwnedEvent last_use;
-    // Whether last_use may be yet to pass, and on which stream.
-    bool queued = false;
-    platform::Stream stream = nullptr;
-  };
-
-  [[nodiscard]] Mailbox& mailbox() const;
   kernels::Trailer trailer_for(kernels::Ending ending, Bytes aad, std::uint64_t text_bytes);
   [[nodiscard]] kernels::Counter counter_at(const Chunk& chunk) const;
   bool hash(Bytes in, std::uint8_t* out, std::uint64_t blocks_after,
@@ -47,7 +28,7 @@ class GcmMessage {
   const KeyedKernels& keyed_;
   platform::Gpu& gpu_;
   platform::Stream stream_;
-  Lease<Scratch> scratch_;
+  Scratch scratch_;
   kernels::Hash hash_;
   kernels::Counter counter_{};
 };

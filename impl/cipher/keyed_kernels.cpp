@@ -2,31 +2,44 @@
 
 #include <algorithm>
 #include <cstring>
-#include <memory>
 
 #include "cipher/checks.hpp"
+#include "cipher/launch.hpp"
+#include "cipher/scratch.hpp"
 
 namespace casemate::cipher {
 namespace {
 
-std::uint64_t divide_up(std::uint64_t count, std::uint64_t unit) {
-  return (count + unit - 1) / unit;
-}
+// How a chunk is dealt out to the groups of a kernel that takes runs.
+struct Runs {
+  Runs(const kernels::Kernel<kernels::RunsArgument>& kernel, const Chunk& chunk) {
+    constexpr std::uint64_t step_bytes = 1024;
+    const std::uint64_t groups_in_block = kernel.threads / kernels::group_lanes;
+    const std::uint64_t steps = divide_up(chunk.size, step_bytes);
+    blocks = std::min<std::uint64_t>(
+        {steps, chunk.queue.multiprocessors, Scratch::max_runs / groups_in_block});
+    run_bytes = divide_up(steps, blocks * groups_in_block) * step_bytes;
+    count = divide_up(chunk.size, run_bytes);
+  }
+
+  std::uint64_t blocks;
+  std::uint64_t run_bytes;
+  std::uint64_t count;
+};
+
+kernels::Piece piece_of(const Chunk& chunk) { return {chunk.in, chunk.out, chunk.size, 0}; }
 
 }  // namespace
 
 KeyedKernels::KeyedKernels(platform::Gpu& gpu, Bytes key, std::string_view tables)
-    : gpu_(gpu),
-      catalog_(kernels::catalog(gpu.properties().backend)),
-      layout_(find_layout(gpu, tables)) {
-  if (key.size != 16 && key.size != 24 && key.size != 32) {
-    throw Error(Cause::bad_key_length,
-                "an AES key has 16, 24 or 32 bytes, not " + std::to_string(key.size));
-  }
+    : gpu_(gpu), catalog_(catalog_of(gpu)), layout_(find_layout(gpu, tables)) {
+  check_key_size(key.size);
   check_on_host(gpu, key, "the key");
-  kernels::expand_key(key.data, key.size, forward_);
-  inverse_ = forward_;
-  kernels::invert_schedule(inverse_);
+  std::array<std::uint32_t, 8> words{};
+  std::memcpy(words.data(), key.data, key.size);
+  kernels::expand_key(words.data(), key.size, forward_, kernels::sub_word);
+  kernels::expand_key<Direction::decrypt>(words.data(), key.size, inverse_, kernels::sub_word);
+  explicit_bzero(words.data(), sizeof words);
 }
 
 KeyedKernels::~KeyedKernels() {
@@ -34,31 +47,42 @@ KeyedKernels::~KeyedKernels() {
   explicit_bzero(&inverse_, sizeof inverse_);
 }
 
-template <class Argument>
-void KeyedKernels::launch(const kernels::Kernel<Argument>& kernel, std::uint64_t blocks,
-                          Argument argument, platform::Stream stream) const {
-  // The argument holds the round keys.
-  const auto wipe = [](Argument* used) { explicit_bzero(used, sizeof *used); };
-  const std::unique_ptr<Argument, decltype(wipe)> wiped(&argument, wipe);
-  gpu_.launch({kernel.entry, static_cast<unsigned>(blocks), kernel.threads, kernel.shared_bytes},
-              &argument, stream);
+void KeyedKernels::ecb(Direction direction, const Chunk& chunk) const {
+  const bool encrypts = direction == Direction::encrypt;
+  const auto& kernel = encrypts ? layout_.ecb_encrypt : layout_.ecb_decrypt;
+  const Runs runs(kernel, chunk);
+  launch(gpu_, kernel, runs.blocks,
+         {encrypts ? forward_ : inverse_, piece_of(chunk), runs.run_bytes, {}, false, nullptr},
+         chunk.queue.stream);
 }
 
-void KeyedKernels::ecb(Direction direction, const Chunk& chunk) const {
-  if (chunk.size == 0) return;
-  const bool encrypts = direction == Direction::encrypt;
-  const std::uint64_t spans = divide_up(chunk.size, kernels::span_bytes);
-  launch(encrypts ? layout_.ecb_encrypt : layout_.ecb_decrypt,
-         std::min<std::uint64_t>(spans, chunk.queue.multiprocessors),
-         {encrypts ? forward_ : inverse_, chunk.in, chunk.out, chunk.size / block_bytes},
-         chunk.queue.stream);
+void KeyedKernels::cbc_decrypt(const kernels::Block* iv, const Chunk& chunk) const {
+  const Runs runs(layout_.cbc_decrypt, chunk);
+  const platform::Stream stream = chunk.queue.stream;
+  const auto decrypt = [&](const kernels::Block* run_ivs) {
+    launch(gpu_, layout_.cbc_decrypt, runs.blocks,
+           {inverse_, piece_of(chunk), runs.run_bytes, iv == nullptr ? kernels::Block{} : *iv,
+            iv == nullptr, run_ivs},
+           stream);
+  };
+  if (chunk.in != chunk.out || runs.count == 1) return decrypt(nullptr);
+
+  const Scratch scratch(gpu_, stream);
+  kernels::Block* const run_ivs = scratch.on_gpu()->run_ivs.data();
+  launch(gpu_, catalog_.save_run_ivs, divide_up(runs.count, catalog_.save_run_ivs.threads),
+         {piece_of(chunk), runs.run_bytes, run_ivs}, stream);
+  decrypt(run_ivs);
+  scratch.keep_until_done();
+}
+
+void KeyedKernels::chain(const kernels::Link& link, platform::Stream stream) const {
+  launch(gpu_, layout_.chain, 1, {forward_, link}, stream);
 }
 
 const kernels::Kernel<kernels::SpanArgument>& KeyedKernels::span_kernel(bool encrypts,
                                                                         bool hashes) const {
   if (!hashes) return layout_.ctr;
-  const kernels::HashingKernels& either = encrypts ? layout_.seal : catalog_.hash;
-  return gpu_.properties().bit_matrix ? either.matrix : either.integer;
+  return (encrypts ? layout_.seal : catalog_.hash).on(gpu_);
 }
 
 void KeyedKernels::run(kernels::Job job, const kernels::Trailer& trailer, Queue queue) const {
@@ -69,7 +93,7 @@ void KeyedKernels::run(kernels::Job job, const kernels::Trailer& trailer, Queue 
     kernels::Job body = job;
     body.text.size -= rest;
     body.text.blocks_after += kernels::blocks_in(rest);
-    launch(span_kernel(text.out != nullptr, job.hash.key != nullptr),
+    launch(gpu_, span_kernel(text.out != nullptr, job.hash.key != nullptr),
            std::min<std::uint64_t>(spans, queue.multiprocessors), {forward_, body}, queue.stream);
     text.in += body.text.size;
     if (text.out != nullptr) text.out += body.text.size;
@@ -79,12 +103,12 @@ void KeyedKernels::run(kernels::Job job, const kernels::Trailer& trailer, Queue 
 
   const std::uint64_t threads = kernels::edge_threads_for(text, trailer);
   if (threads == 0) return;
-  launch(layout_.edge, divide_up(threads, layout_.edge.threads), {forward_, job, trailer},
+  launch(gpu_, layout_.edge, divide_up(threads, layout_.edge.threads), {forward_, job, trailer},
          queue.stream);
 }
 
 void KeyedKernels::make_hash_key(kernels::HashKey* key, platform::Stream stream) const {
-  launch(catalog_.make_hash_key, 1, {forward_, key, gpu_.properties().bit_matrix}, stream);
+  launch(gpu_, catalog_.make_hash_key, 1, {forward_, key}, stream);
 }
 
 }  // namespace casemate::cipher

@@ -26,6 +26,11 @@ class KeyedKernels {
 
   void ecb(Direction direction, const Chunk& chunk) const;
 
+  // With no IV, the chunk's input follows the ciphertext before it in memory.
+  void cbc_decrypt(const kernels::Block* iv, const Chunk& chunk) const;
+
+  void chain(const kernels::Link& link, platform::Stream stream) const;
+
   // Encrypts a piece if it has an output, hashes it if there is a hash key, and then runs the
   // trailer, whose AAD must be shorter than min_span_piece_bytes.
   void run(kernels::Job job, const kernels::Trailer& trailer, Queue queue) const;
@@ -33,10 +38,6 @@ class KeyedKernels {
   void make_hash_key(kernels::HashKey* key, platform::Stream stream) const;
 
  private:
-  template <class Argument>
-  void launch(const kernels::Kernel<Argument>& kernel, std::uint64_t blocks, Argument argument,
-              platform::Stream stream) const;
-
   [[nodiscard]] const kernels::Kernel<kernels::SpanArgument>& span_kernel(bool encrypts,
                                                                           bool hashes) const;
 

@@ -42,9 +42,8 @@ Inspection inspect(Gpu& gpu, std::string_view tables, Direction direction) {
                                     layout.image_bytes + gathered_bytes);
   std::uint8_t* const image = memory.data();
   std::uint8_t* const gathered = image + layout.image_bytes;
-  const kernels::InspectArgument argument{
-      direction == Direction::encrypt ? kernels::Direction::encrypt : kernels::Direction::decrypt,
-      image, reinterpret_cast<std::uint32_t*>(gathered)};
+  const kernels::InspectArgument argument{direction, image,
+                                          reinterpret_cast<std::uint32_t*>(gathered)};
   gpu.launch({layout.inspect.entry, 1, layout.inspect.threads, layout.inspect.shared_bytes},
              &argument, nullptr);
   gpu.synchronize(nullptr);

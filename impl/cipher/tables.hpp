@@ -12,8 +12,8 @@ namespace casemate::cipher {
 
 constexpr std::string_view default_tables = "banked";
 
-// The names that are safe on this GPU: "banked", which is the fastest safe shape, and "sg4".
-// Users may choose only among these.
+// The names that are safe on this GPU: "banked", which is the fastest safe shape, "sg4",
+// "sg2" and "sg1". Users may choose only among these.
 std::vector<std::string> safe_tables(platform::Gpu& gpu);
 
 // Those, and each exact shape that fits, such as "banked-32x2". They are for tests: a shape made

@@ -72,7 +72,8 @@ function(casemate_kernels_for target source)
   if(NOT casemate_gpu_command)
     return()
   endif()
-  set(object ${CMAKE_CURRENT_BINARY_DIR}/${source}.${casemate_gpu}.o)
+  cmake_path(GET source STEM stem)
+  set(object ${CMAKE_CURRENT_BINARY_DIR}/${stem}.${casemate_gpu}.o)
   add_custom_command(
     OUTPUT ${object}
     COMMAND ${casemate_gpu_command} -std=c++17 -O3

@@ -3,23 +3,27 @@
 
 #include "kernels/block.hpp"
 #include "kernels/schedule.hpp"
+#include "platform/gpu.hpp"
 
 namespace casemate::kernels {
+
+using platform::group_lanes;
 
 // The unit of the span kernels: one run of the counter's last byte.
 constexpr u32 span_blocks = 256;
 constexpr u32 span_bytes = span_blocks * sizeof(Block);
 
+constexpr u32 plain_iv_bytes = 12;
+
 struct alignas(16) HashKey {
   static constexpr unsigned digit_bits = 5;
   static constexpr unsigned radix = 1U << digit_bits;
   static constexpr unsigned digits = 8;
-  static constexpr unsigned matrix_tiles = 16;
 
   // powers[d][n] is H^(n * radix^d), which reaches any distance in a message.
   std::array<std::array<Block, radix>, digits> powers;
-  // Each lane's share of the bit matrix that moves sums on by one span. See ghash.hpp.
-  std::array<std::array<Block, 32>, matrix_tiles> matrix;
+  // strides[n] is H^(span_blocks - n).
+  std::array<Block, 4> strides;
 };
 
 // One message's state between launches. `sum` and `finished_blocks` start and end as zero.
@@ -45,16 +49,73 @@ struct Piece {
   u64 blocks_after;  // in GHASH's whole input, which ends with the block of lengths
 };
 
+// Up to `most` bytes of a piece, from `start`.
+constexpr Piece part_of(const Piece& piece, u64 start, u64 most) {
+  if (start >= piece.size) return {};
+  const u64 left = piece.size - start;
+  return {piece.in + start, piece.out + start, left < most ? left : most, 0};
+}
+
 struct Hash {
   const HashKey* key;  // null for plain CTR
   Accumulator* accumulator;
 };
 
-struct EcbArgument {
+// Group g takes the run that starts at g * run_bytes. For CBC, the block before a run is in
+// `run_ivs` if that is set, or else in memory. The first run's is `iv`, unless `follows_its_iv`.
+struct RunsArgument {
   Schedule schedule;
+  Piece text;
+  u64 run_bytes;
+  Block iv;
+  bool follows_its_iv;
+  const Block* run_ivs;
+};
+
+struct RunIvsArgument {
+  Piece text;
+  u64 run_bytes;
+  Block* run_ivs;
+};
+
+// One launch of a serial message. `carried` takes the chain from one to the next.
+struct Link {
+  Mode mode;
+  Piece text;
+  Block iv;
+  Block* carried;
+  bool resumes;
+  bool continues;
+};
+
+struct ChainArgument {
+  Schedule schedule;
+  Link link;
+};
+
+struct XorArgument {
+  Piece text;
+  const u8* keystream;
+};
+
+// Message i has the text from text_starts[i] up to text_starts[i + 1], and its AAD likewise.
+struct BatchArgument {
+  u32 count;
+  Mode mode;  // unless it is GCM
+  u32 key_bytes;
+  u32 iv_bytes;
+  u64 longest;  // a message with more text and AAD is left alone
+  bool zero_on_mismatch;
+  const u8* keys;
+  const u8* ivs;
   const u8* in;
   u8* out;
-  u64 blocks;
+  const u64* text_starts;
+  const u8* aad;
+  const u64* aad_starts;  // null if no message has any
+  Block* tags;
+  u8* tag_matches;
+  u32* drawn;  // starts as zero
 };
 
 struct Job {
@@ -98,7 +159,6 @@ constexpr u64 edge_threads_for(const Piece& text, const Trailer& trailer) {
 struct HashKeyArgument {
   Schedule schedule;
   HashKey* key;
-  bool with_matrix;
 };
 
 // Shows a layout to the conformance suite.

@@ -37,6 +37,23 @@ constexpr Block with_count(const Block& counter, u32 count) {
   return {counter[0], counter[1], counter[2], swap_bytes(count)};
 }
 
+// SP 800-38A, appendix B.1, with m = 128.
+constexpr Block count_on(const Block& counter, u64 blocks) {
+  const u64 low = (u64{swap_bytes(counter[2])} << 32 | swap_bytes(counter[3])) + blocks;
+  const u64 high = (u64{swap_bytes(counter[0])} << 32 | swap_bytes(counter[1])) + (low < blocks);
+  return {swap_bytes(high >> 32), swap_bytes(high), swap_bytes(low >> 32), swap_bytes(low)};
+}
+
+constexpr bool is_zero(const Block& block) {
+  return (block[0] | block[1] | block[2] | block[3]) == 0;
+}
+
+// GHASH's last block (SP 800-38D, section 7.1).
+constexpr Block lengths(u64 aad_bytes, u64 text_bytes) {
+  return {swap_bytes(aad_bytes >> 29), swap_bytes(aad_bytes << 3), swap_bytes(text_bytes >> 29),
+          swap_bytes(text_bytes << 3)};
+}
+
 constexpr u64 blocks_in(u64 bytes) { return (bytes + sizeof(Block) - 1) / sizeof(Block); }
 
 }  // namespace casemate::kernels

@@ -16,33 +16,51 @@ struct Kernel {
   std::size_t shared_bytes = 0;
 };
 
-// A span kernel for each way to multiply in GHASH.
+// A kernel for each of GHASH's strides.
+template <class Argument>
 struct HashingKernels {
-  Kernel<SpanArgument> integer;
-  Kernel<SpanArgument> matrix;  // no entry if the back end never has Properties::bit_matrix
+  Kernel<Argument> integer;
+  Kernel<Argument> matrix;  // no entry if the back end never has Properties::bit_matrix
+
+  [[nodiscard]] const Kernel<Argument>& on(const platform::Gpu& gpu) const {
+    return gpu.properties().bit_matrix ? matrix : integer;
+  }
+};
+
+struct BatchKernels {
+  Kernel<BatchArgument> encrypt_runs;
+  Kernel<BatchArgument> decrypt_runs;
+  Kernel<BatchArgument> chains;
+  HashingKernels<BatchArgument> seal;
+  HashingKernels<BatchArgument> open;
 };
 
 struct LayoutKernels {
   std::string name;
   unsigned banks;  // that the layout is made for, or 0 if it suits any number
   std::size_t image_bytes;
-  Kernel<EcbArgument> ecb_encrypt;
-  Kernel<EcbArgument> ecb_decrypt;
+  Kernel<RunsArgument> ecb_encrypt;
+  Kernel<RunsArgument> ecb_decrypt;
+  Kernel<RunsArgument> cbc_decrypt;
+  Kernel<ChainArgument> chain;
   Kernel<SpanArgument> ctr;
-  HashingKernels seal;
+  HashingKernels<SpanArgument> seal;
   Kernel<EdgeArgument> edge;
   Kernel<InspectArgument> inspect;
+  BatchKernels batch;  // only the banked layouts have them
 };
 
 struct Catalog {
   std::vector<LayoutKernels> layouts;  // fastest first
-  HashingKernels hash;
+  HashingKernels<SpanArgument> hash;
   Kernel<HashKeyArgument> make_hash_key;
+  Kernel<RunIvsArgument> save_run_ivs;
+  Kernel<XorArgument> xor_keystream;
 };
 
 const Catalog& catalog(platform::Backend backend);
 
-// kernels.hip defines these.
+// compiled/common.hip defines these.
 namespace cpu {
 Catalog make_catalog();
 }

@@ -7,12 +7,6 @@
 
 namespace casemate::kernels::CASEMATE_TARGET {
 
-// How many bytes block `index` of a piece has.
-CASEMATE_INLINE u32 size_of_block(const Piece& piece, u32 index) {
-  const u64 left = piece.size - u64{index} * sizeof(Block);
-  return left < sizeof(Block) ? static_cast<u32>(left) : sizeof(Block);
-}
-
 CASEMATE_INLINE u64 exponent_of_block(const Piece& piece, u32 index) {
   return piece.blocks_after + blocks_in(piece.size) - index;
 }
@@ -33,8 +27,7 @@ CASEMATE_INLINE void end_message(const Trailer& trailer, Accumulator& accumulato
   } else if (trailer.ending == Ending::write_tag) {
     store(trailer.tag, sum);
   } else {
-    const Block difference = sum ^ load(trailer.tag);
-    const u32 matches = (difference[0] | difference[1] | difference[2] | difference[3]) == 0;
+    const u32 matches = is_zero(sum ^ load(trailer.tag));
     accumulator.tag_matches = matches;
     *trailer.tag_matches = matches;
   }
@@ -58,13 +51,12 @@ __global__ void __launch_bounds__(edge_threads) edge(CASEMATE_ARGUMENT EdgeArgum
   Block block{};
   u64 exponent = 0;
   if (has_text) {
-    block = load(text.in + index * sizeof(Block), size_of_block(text, index));
+    block = load_at(text, index * sizeof(Block));
     exponent = exponent_of_block(text, index);
   } else if (has_aad) {
     const u32 n = index - text_blocks;
-    block = trailer.aad.in == nullptr
-                ? trailer.short_aad[n]
-                : load(trailer.aad.in + n * sizeof(Block), size_of_block(trailer.aad, n));
+    block =
+        trailer.aad.in == nullptr ? trailer.short_aad[n] : load_at(trailer.aad, n * sizeof(Block));
     exponent = exponent_of_block(trailer.aad, n);
   } else if (has_ending) {
     block = trailer.lengths;
@@ -81,8 +73,8 @@ __global__ void __launch_bounds__(edge_threads) edge(CASEMATE_ARGUMENT EdgeArgum
     pad = rounds.apply(with_count(j0, count_of(j0) + (masks ? 0 : counter.first + index)));
   }
   if (encrypts) {
-    block = truncate(block ^ pad, size_of_block(text, index));
-    store(text.out + index * sizeof(Block), block, size_of_block(text, index));
+    block = truncate(block ^ pad, size_at(text, index * sizeof(Block)));
+    store_at(text, index * sizeof(Block), block);
   }
 
   const Hash& hash = argument.job.hash;

@@ -1,8 +1,8 @@
 // Table layouts: ways to scatter a T-table in shared memory and to gather one entry.
 //
 // Each obeys gather(scatter(T), row, i, lane) = rotate_left(T[i], 8 * row), which proofs/ shows
-// for these very addresses. gather<Row>(column) takes its index from byte Row of the column. Its
-// second parameter has a bit for each byte of T[i] that the caller needs.
+// for these very addresses. gather<Row>(column) takes its index from byte Row of the column.
+// A sliced layout needs several reads for an entry, and can gather single bytes for fewer.
 #pragma once
 
 #include <algorithm>
@@ -19,8 +19,7 @@ class Banked {
  public:
   static constexpr u32 banks = Banks;
   static constexpr u32 image_bytes = 1024 * Banks * Tables;
-  // With a read for each look-up, the rounds are short enough to write out.
-  static constexpr bool unrolled = true;
+  static constexpr bool sliced = false;
 
   CASEMATE_INLINE static void scatter(const Table& table, u8* image) {
     constexpr u32 words = Banks < 4 ? 1 : 4;
@@ -44,7 +43,7 @@ class Banked {
   CASEMATE_INLINE Banked(const u8* image, u32 lane)
       : image_(image), bank_offset_(lane % Banks * 4) {}
 
-  template <u32 Row, u32 Bytes = 0xF>
+  template <u32 Row>
   [[nodiscard]] CASEMATE_INLINE u32 gather(u32 column) const {
     constexpr u32 stored = Row % Tables;
     const u8* table = image_ + table_offset(stored);
@@ -71,44 +70,80 @@ class Banked {
   u32 bank_offset_;
 };
 
-// SG-4 of "Scatter-and-Gather Revisited": a sub-table for each nibble of the entries. A sub-table
-// fills one 128-byte row, so a wave's reads of it never conflict.
-class Sg4 {
+// SG-w of "Scatter-and-Gather Revisited": a sub-table for each slice of `Width` bits of the
+// entries. Up to a width of 4 a sub-table lies in one 128-byte row, so reads of it never conflict.
+template <u32 Width>
+class Sg {
  public:
   static constexpr u32 banks = 0;
   static constexpr u32 image_bytes = 1024;
-  static constexpr bool unrolled = false;
+  static constexpr bool sliced = true;
 
   CASEMATE_INLINE static void scatter(const Table& table, u8* image) {
     for (u32 address = threadIdx.x; address < image_bytes; address += blockDim.x) {
-      const u32 shift = address / row_bytes * 4;
-      const u32 index = address % row_bytes * 2;
-      image[address] = (table[index] >> shift & 0xF) | (table[index + 1] >> shift & 0xF) << 4;
+      const u32 first = address % slice_bytes * per_byte;
+      u32 byte = 0;
+      CASEMATE_UNROLL
+      for (u32 i = 0; i < per_byte; ++i) {
+        byte |= (table[first + i] >> address / slice_bytes * Width & slice_mask) << i * Width;
+      }
+      image[address] = byte;
     }
   }
 
-  CASEMATE_INLINE Sg4(const u8* image, u32 /*lane*/) : image_(image) {}
+  CASEMATE_INLINE Sg(const u8* image, u32 /*lane*/) : image_(image) {}
 
-  template <u32 Row, u32 Bytes = 0xF>
+  template <u32 Row>
   [[nodiscard]] CASEMATE_INLINE u32 gather(u32 column) const {
-    const u32 pair = column >> (8 * Row + 1) & 0x7F;
-    const u32 shift = (column >> 8 * Row & 1) * 4;
-    // Each byte read holds a nibble of two entries. Sort them out for all four bytes at once.
-    u32 low = 0;
-    u32 high = 0;
+    const u32 index = column >> 8 * Row & 0xFF;
+    u32 word = 0;
     CASEMATE_UNROLL
-    for (u32 byte = 0; byte < 4; ++byte) {
-      if ((Bytes >> byte & 1) == 0) continue;
-      const u8* rows = image_ + std::size_t{2} * byte * row_bytes;
-      const u32 place = 1U << (byte + Row) % 4 * 8;
-      low += target::look_up<u8, row_bytes>(rows, pair) * place;
-      high += target::look_up<u8, row_bytes>(rows + row_bytes, pair) * place;
+    for (u32 slice = 0; slice < per_byte; ++slice) {
+      // Each byte read holds a slice of several entries. Sort them out four bytes at a time.
+      u32 reads = 0;
+      CASEMATE_UNROLL
+      for (u32 byte = 0; byte < 4; ++byte) {
+        reads += read(byte * per_byte + slice, index / per_byte) * (1U << (byte + Row) % 4 * 8);
+      }
+      word += (reads >> index % per_byte * Width & each_byte(slice_mask)) << slice * Width;
     }
-    return (low >> shift & each_byte(0x0F)) | (high << (4 - shift) & each_byte(0xF0));
+    return word;
+  }
+
+  // Byte `Byte` of the four entries that the bytes of `indices` name.
+  template <u32 Byte>
+  [[nodiscard]] CASEMATE_INLINE u32 gather_bytes(u32 indices) const {
+    const u32 places = indices / per_byte & each_byte(slice_bytes - 1);
+    const Block place{places & 0xFF, target::permute<1, 4, 4, 4>(places, 0),
+                      target::permute<2, 4, 4, 4>(places, 0), places >> 24};
+    u32 bytes = 0;
+    CASEMATE_UNROLL
+    for (u32 slice = 0; slice < per_byte; ++slice) {
+      u32 reads = 0;
+      CASEMATE_UNROLL
+      for (u32 i = 0; i < 4; ++i) reads += read(Byte * per_byte + slice, place[i]) * (1U << 8 * i);
+      // Shifts each byte by its own amount, one bit of the index at a time.
+      CASEMATE_UNROLL
+      for (u32 bit = 0; 1U << bit < per_byte; ++bit) {
+        const u32 moves = (indices >> bit & each_byte(1)) * 0xFF;
+        reads = (reads >> (Width << bit) & moves) | (reads & ~moves);
+      }
+      bytes += (reads & each_byte(slice_mask)) << slice * Width;
+    }
+    return bytes;
   }
 
  private:
-  static constexpr u32 row_bytes = 128;
+  static constexpr u32 per_byte = 8 / Width;
+  static constexpr u32 slice_mask = (1U << Width) - 1;
+  static constexpr u32 slice_bytes = 256 / per_byte;
+
+  [[nodiscard]] CASEMATE_INLINE u32 read(u32 slice, u32 place) const {
+    constexpr u32 row_bytes = std::max(slice_bytes, 128U);
+    const u32 start = slice * slice_bytes;
+    return target::look_up<u8, row_bytes>(image_ + start / row_bytes * row_bytes,
+                                          start % row_bytes + place);
+  }
 
   const u8* image_;
 };

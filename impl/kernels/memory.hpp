@@ -1,13 +1,12 @@
 // Reads and writes blocks of global memory at any alignment.
 #pragma once
 
-#include "kernels/block.hpp"
+#include "kernels/arguments.hpp"
 #include "platform/kernel.hpp"
 
 namespace casemate::kernels::CASEMATE_TARGET {
 
 namespace target = platform::CASEMATE_TARGET;
-using target::group_lanes;
 
 CASEMATE_INLINE bool is_aligned(const u8* address) {
   return reinterpret_cast<std::uintptr_t>(address) % sizeof(Block) == 0;
@@ -30,16 +29,71 @@ CASEMATE_INLINE void store_bytes(u8* address, u32 size, const Block& block) {
   }
 }
 
-CASEMATE_INLINE Block load(const u8* address, u32 size = sizeof(Block)) {
-  return size == sizeof(Block) && is_aligned(address) ? target::load_aligned(address)
-                                                      : load_bytes(address, size);
+// A block that starts `skew` bytes before a word holds three whole words. The bytes at its two
+// ends make up a fourth.
+CASEMATE_INLINE u32 skew_of(const u8* address) {
+  return 4 - reinterpret_cast<std::uintptr_t>(address) % 4;
 }
 
-CASEMATE_INLINE void store(u8* address, const Block& block, u32 size = sizeof(Block)) {
-  if (size == sizeof(Block) && is_aligned(address)) {
+CASEMATE_INLINE u32 shift_right(u32 low, u32 high, u32 bits) {
+  return static_cast<u32>((u64{high} << 32 | low) >> bits);
+}
+
+CASEMATE_INLINE Block load_unaligned(const u8* address) {
+  const u32 skew = skew_of(address);
+  Block inner{};
+  CASEMATE_UNROLL
+  for (u32 i = 0; i < 3; ++i) inner[i] = target::load_word(address + skew + 4 * i);
+  u32 ends = 0;
+  CASEMATE_UNROLL
+  for (u32 i = 0; i < 4; ++i) ends |= u32{address[(skew + 12 + i) % 16]} << 8 * i;
+  const u32 bits = 32 - 8 * skew;
+  return {shift_right(ends, inner[0], bits), shift_right(inner[0], inner[1], bits),
+          shift_right(inner[1], inner[2], bits), shift_right(inner[2], ends, bits)};
+}
+
+CASEMATE_INLINE void store_unaligned(u8* address, const Block& block) {
+  const u32 skew = skew_of(address);
+  CASEMATE_UNROLL
+  for (u32 i = 0; i < 3; ++i) {
+    target::store_word(address + skew + 4 * i, shift_right(block[i], block[i + 1], 8 * skew));
+  }
+  const u32 ends = shift_right(block[3], block[0], 8 * skew);
+  CASEMATE_UNROLL
+  for (u32 i = 0; i < 4; ++i) address[(skew + 12 + i) % 16] = static_cast<u8>(ends >> 8 * i);
+}
+
+CASEMATE_INLINE Block load(const u8* address) {
+  return is_aligned(address) ? target::load_aligned(address) : load_unaligned(address);
+}
+
+CASEMATE_INLINE void store(u8* address, const Block& block) {
+  if (is_aligned(address)) {
     target::store_aligned(address, block);
   } else {
-    store_bytes(address, size, block);
+    store_unaligned(address, block);
+  }
+}
+
+// How many bytes of a piece the block at `offset` has.
+CASEMATE_INLINE u32 size_at(const Piece& piece, u64 offset) {
+  const u64 left = offset < piece.size ? piece.size - offset : 0;
+  return left < sizeof(Block) ? static_cast<u32>(left) : sizeof(Block);
+}
+
+// Zeros past the piece's end.
+CASEMATE_INLINE Block load_at(const Piece& piece, u64 offset) {
+  const u32 size = size_at(piece, offset);
+  if (size == sizeof(Block)) return load(piece.in + offset);
+  return size == 0 ? Block{} : load_bytes(piece.in + offset, size);
+}
+
+CASEMATE_INLINE void store_at(const Piece& piece, u64 offset, const Block& block) {
+  const u32 size = size_at(piece, offset);
+  if (size == sizeof(Block)) {
+    store(piece.out + offset, block);
+  } else if (size != 0) {
+    store_bytes(piece.out + offset, size, block);
   }
 }
 
@@ -50,6 +104,12 @@ CASEMATE_INLINE Block truncate(Block block, u32 size) {
     if (size < 4 * i + 4) block[i] &= size <= 4 * i ? 0 : (1U << size % 4 * 8) - 1;
   }
   return block;
+}
+
+template <std::size_t N>
+CASEMATE_INLINE void add(std::array<Block, N>& to, const std::array<Block, N>& blocks) {
+  CASEMATE_UNROLL
+  for (std::size_t i = 0; i < N; ++i) to[i] = to[i] ^ blocks[i];
 }
 
 }  // namespace casemate::kernels::CASEMATE_TARGET

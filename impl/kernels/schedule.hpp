@@ -3,10 +3,10 @@
 #pragma once
 
 #include "kernels/block.hpp"
+#include "kernels/modes.hpp"
+#include "platform/unroll.hpp"
 
 namespace casemate::kernels {
-
-enum class Direction { encrypt, decrypt };
 
 constexpr u32 each_byte(u32 byte) { return byte * 0x01010101; }
 
@@ -25,6 +25,7 @@ constexpr u32 multiply_bytes(u32 a, u32 b) {
 // Section 5.1.1: the inverse, which is the 254th power, then the affine map.
 constexpr u32 sub_word(u32 bytes) {
   u32 inverse = each_byte(1);
+  CASEMATE_NO_UNROLL
   for (unsigned bit = 1; bit < 8; ++bit) {
     bytes = multiply_bytes(bytes, bytes);
     inverse = multiply_bytes(inverse, bytes);
@@ -37,9 +38,16 @@ constexpr u32 sub_word(u32 bytes) {
   return result;
 }
 
-// The first columns of the matrices in sections 5.1.3 and 5.3.3.
-constexpr u32 mix_column = 0x03010102;
-constexpr u32 inverse_mix_column = 0x0B0D090E;
+// Section 5.1.3, on one column.
+constexpr u32 mix(u32 column) {
+  const u32 pairs = column ^ rotate_left(column, 24);
+  return xtimes(pairs) ^ rotate_left(column, 24) ^ rotate_left(pairs, 16);
+}
+
+// Section 5.3.3. Its polynomial is that of section 5.1.3 times 4x^2 + 5.
+constexpr u32 inverse_mix(u32 column) {
+  return mix(column ^ xtimes(xtimes(column ^ rotate_left(column, 16))));
+}
 
 using Table = std::array<u32, 256>;
 
@@ -49,9 +57,9 @@ constexpr Table make_table(Direction direction) {
   for (u32 x = 0; x < table.size(); ++x) {
     const u32 s = sub_word(x) & 0xFF;
     if (direction == Direction::encrypt) {
-      table[x] = multiply_bytes(each_byte(s), mix_column);
+      table[x] = mix(s);
     } else {
-      table[s] = multiply_bytes(each_byte(x), inverse_mix_column);
+      table[s] = inverse_mix(x);
     }
   }
   return table;
@@ -62,46 +70,43 @@ struct Schedule {
   std::array<Block, 14> keys;
   Block last_key;
   u32 rounds;
-
-  constexpr Block& key(unsigned round) { return round < rounds ? keys[round] : last_key; }
 };
 
-// Section 5.2, for a key of 16, 24 or 32 bytes.
-constexpr void expand_key(const u8* key, unsigned key_bytes, Schedule& schedule) {
-  const unsigned nk = key_bytes / 4;
-  schedule = {};
-  schedule.rounds = nk + 6;
-  const auto w = [&schedule](unsigned i) -> u32& { return schedule.key(i / 4)[i % 4]; };
-  for (unsigned i = 0; i < key_bytes; ++i) w(i / 4) |= u32{key[i]} << i % 4 * 8;
+// Section 5.2. For decryption, section 5.3.5's schedule, in its order of use.
+template <Direction Way, unsigned Nk, class SubWord>
+constexpr void expand_words(const u32* key, Schedule& schedule, const SubWord& substitute) {
+  constexpr unsigned rounds = Nk + 6;
+  schedule.rounds = rounds;
+  std::array<u32, Nk> latest{};  // word i lies at i mod Nk
   u32 rcon = 1;
-  for (unsigned i = nk; i < 4 * (schedule.rounds + 1); ++i) {
-    u32 temp = w(i - 1);
-    if (i % nk == 0) {
-      temp = sub_word(rotate_left(temp, 24)) ^ rcon;
+  CASEMATE_UNROLL
+  for (unsigned i = 0; i < 4 * (rounds + 1); ++i) {
+    u32 temp = i < Nk ? key[i] : latest[(i - 1) % Nk];
+    if (i >= Nk && i % Nk == 0) {
+      temp = substitute(rotate_left(temp, 24)) ^ rcon;
       rcon = xtimes(rcon);
-    } else if (nk > 6 && i % nk == 4) {
-      temp = sub_word(temp);
+    } else if (i >= Nk && Nk > 6 && i % Nk == 4) {
+      temp = substitute(temp);
     }
-    w(i) = w(i - nk) ^ temp;
+    const u32 word = latest[i % Nk] ^= temp;
+
+    const unsigned round = Way == Direction::encrypt ? i / 4 : rounds - i / 4;
+    const bool mixed = Way == Direction::decrypt && round != 0 && round != rounds;
+    Block& round_key = round < rounds ? schedule.keys[round] : schedule.last_key;
+    round_key[i % 4] = mixed ? inverse_mix(word) : word;
   }
 }
 
-// Section 5.3.5: turns a schedule into that of the equivalent inverse cipher, in its order of use.
-constexpr void invert_schedule(Schedule& schedule) {
-  for (unsigned round = 0; round < schedule.rounds / 2; ++round) {
-    const Block early = schedule.key(round);
-    schedule.key(round) = schedule.key(schedule.rounds - round);
-    schedule.key(schedule.rounds - round) = early;
-  }
-  for (unsigned round = 1; round < schedule.rounds; ++round) {
-    for (u32& column : schedule.key(round)) {
-      u32 mixed = 0;
-      for (unsigned row = 0; row < 4; ++row) {
-        const u32 byte = column >> 8 * row & 0xFF;
-        mixed ^= rotate_left(multiply_bytes(each_byte(byte), inverse_mix_column), 8 * row);
-      }
-      column = mixed;
-    }
+// For a key of 16, 24 or 32 bytes.
+template <Direction Way = Direction::encrypt, class SubWord>
+constexpr void expand_key(const u32* key, unsigned key_bytes, Schedule& schedule,
+                          const SubWord& substitute) {
+  if (key_bytes == 16) {
+    expand_words<Way, 4>(key, schedule, substitute);
+  } else if (key_bytes == 24) {
+    expand_words<Way, 6>(key, schedule, substitute);
+  } else {
+    expand_words<Way, 8>(key, schedule, substitute);
   }
 }
 

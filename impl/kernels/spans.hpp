@@ -15,12 +15,6 @@ CASEMATE_INLINE Block j0_of(const Counter& counter) {
 
 CASEMATE_INLINE bool is_open(const u32* gate) { return gate == nullptr || *gate == 1; }
 
-template <std::size_t N>
-CASEMATE_INLINE void add(std::array<Block, N>& to, const std::array<Block, N>& blocks) {
-  CASEMATE_UNROLL
-  for (std::size_t i = 0; i < N; ++i) to[i] = to[i] ^ blocks[i];
-}
-
 // A thread's part of a piece.
 template <class Tuned>
 struct Share {
@@ -53,7 +47,7 @@ struct Share {
       for (u32 i = 0; i < count; ++i) blocks[i] = target::load_aligned(first + i * row_bytes);
     } else {
       CASEMATE_UNROLL
-      for (u32 i = 0; i < count; ++i) blocks[i] = load_bytes(first + i * row_bytes, sizeof(Block));
+      for (u32 i = 0; i < count; ++i) blocks[i] = load_unaligned(first + i * row_bytes);
     }
     return blocks;
   }
@@ -65,7 +59,7 @@ struct Share {
       for (u32 i = 0; i < count; ++i) target::store_aligned(first + i * row_bytes, blocks[i]);
     } else {
       CASEMATE_UNROLL
-      for (u32 i = 0; i < count; ++i) store_bytes(first + i * row_bytes, sizeof(Block), blocks[i]);
+      for (u32 i = 0; i < count; ++i) store_unaligned(first + i * row_bytes, blocks[i]);
     }
   }
 
@@ -141,6 +135,15 @@ class CounterStates {
   Block coming_term_{};
 };
 
+template <class Stride>
+CASEMATE_INLINE Stride span_stride(const HashKey* key) {
+  if constexpr (std::is_same_v<Stride, NoStride>) {
+    return {};
+  } else {
+    return Stride(target::load_aligned(&key->strides[Stride::lag(threadIdx.x)]));
+  }
+}
+
 template <class Layout, class Stride, class Tuned>
 __global__ void __launch_bounds__(Tuned::threads, 1)
     ctr_spans(CASEMATE_ARGUMENT SpanArgument passed) {
@@ -152,7 +155,7 @@ __global__ void __launch_bounds__(Tuned::threads, 1)
   if (share.first_span == share.end_span || !is_open(job.gate)) return;
 
   CounterStates<Layout, Tuned> counters(rounds, job.counter, share.first_span);
-  const Stride stride(job.hash.key);
+  const Stride stride = span_stride<Stride>(job.hash.key);
   typename Part::Blocks sums{};
   CASEMATE_NO_UNROLL
   for (u32 span = share.first_span; span < share.end_span; ++span) {
@@ -177,7 +180,7 @@ __global__ void __launch_bounds__(Tuned::threads, 1)
   const Part share(job.text);
   if (share.first_span == share.end_span) return;
 
-  const Stride stride(job.hash.key);
+  const Stride stride = span_stride<Stride>(job.hash.key);
   auto sums = Part::read(job.text.in, share.first_span);
   CASEMATE_NO_UNROLL
   for (u32 span = share.first_span + 1; span < share.end_span; ++span) {

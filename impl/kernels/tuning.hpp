@@ -2,6 +2,8 @@
 // One block runs on each multiprocessor, so a thread has 65,536 / threads registers.
 #pragma once
 
+#include <type_traits>
+
 #include "kernels/memory.hpp"
 
 namespace casemate::kernels::CASEMATE_TARGET {
@@ -15,11 +17,16 @@ struct Tuning {
 
 // Measured on an H100. No kernel may spill: its registers hold keys.
 template <class Layout>
-using EcbTuning = Tuning<1024, Layout::unrolled ? 2 : 1>;
-using CtrTuning = Tuning<512, 4>;
+using RunsTuning = std::conditional_t<Layout::sliced, Tuning<512, 1>, Tuning<1024, 2>>;
+template <class Layout>
+using CtrTuning = std::conditional_t<Layout::sliced, Tuning<512, 1>, Tuning<512, 4>>;
+using ChainTuning = Tuning<256, 4>;
 using IntegerTuning = Tuning<512, 1>;
 using MatrixSealTuning = Tuning<384, 2>;
 using MatrixHashTuning = Tuning<384, 4>;
+using BatchRunsTuning = Tuning<512, 2>;
+using BatchChainsTuning = Tuning<512, 2>;
+using BatchGcmTuning = Tuning<256, 2>;
 
 constexpr u32 edge_threads = target::on_cpu ? 64 : 256;
 

@@ -5,6 +5,7 @@
 
 #include <cstring>
 #include <memory>
+#include <utility>
 #include <vector>
 
 namespace casemate::platform::cpu {
@@ -17,10 +18,13 @@ struct Barrier {
   unsigned members = 0;
   unsigned arrived = 0;
   unsigned round = 0;
+  bool votes = false;
+  bool last_votes = false;
 
   void release_if_full() {
     if (arrived < members) return;
     arrived = 0;
+    last_votes = std::exchange(votes, false);
     ++round;
   }
 
@@ -48,7 +52,7 @@ class Stack {
 
   // Kernels keep round keys in their frames, which are smaller than this.
   void wipe() const {
-    constexpr std::size_t used_bytes = std::size_t{4} << 10;
+    constexpr std::size_t used_bytes = std::size_t{8} << 10;
     explicit_bzero(bottom() + stack_bytes - used_bytes, used_bytes);
   }
 
@@ -85,6 +89,13 @@ class Scheduler {
     current().offers[slot] = offer;
     arrive(wave);
     return fibers_[thread]->offers[slot];
+  }
+
+  bool vote(bool yes) {
+    Barrier& wave = current_wave();
+    wave.votes = wave.votes || yes;
+    arrive(wave);
+    return wave.last_votes;
   }
 
  private:
@@ -192,6 +203,8 @@ const Position& position() { return scheduler().position(); }
 void synchronize_block() { scheduler().synchronize_block(); }
 
 Words exchange(const Words& offer, unsigned thread) { return scheduler().exchange(offer, thread); }
+
+bool vote(bool yes) { return scheduler().vote(yes); }
 
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
 __attribute__((target_clones("avx2", "default")))

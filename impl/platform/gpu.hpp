@@ -15,6 +15,9 @@ enum class Backend { cpu, cuda, hip };
 
 const char* name(Backend backend);
 
+// Lanes cooperate in groups of this many. A wave of 64 is two groups.
+constexpr unsigned group_lanes = 32;
+
 struct Properties {
   Backend backend;
   int ordinal;

@@ -2,12 +2,15 @@
 // that vendors spell differently.
 //
 // A kernel source is compiled once for the CPU and once for the GPU, so its code lives in the
-// namespace CASEMATE_TARGET. Lanes cooperate in groups of 32, two of which make a wave of 64.
+// namespace CASEMATE_TARGET.
 #pragma once
 
 #include <array>
 #include <cstdint>
 #include <cstring>
+
+#include "platform/gpu.hpp"
+#include "platform/unroll.hpp"
 
 #if defined(__HIP__)
 #include <hip/hip_runtime.h>
@@ -42,19 +45,9 @@
 
 #define CASEMATE_INLINE __device__ __forceinline__
 
-#if defined(CASEMATE_ON_CPU)
-#define CASEMATE_UNROLL
-#define CASEMATE_NO_UNROLL
-#else
-#define CASEMATE_UNROLL _Pragma("unroll")
-#define CASEMATE_NO_UNROLL _Pragma("unroll 1")
-#endif
-
 namespace casemate::platform::CASEMATE_TARGET {
 
 using Words = std::array<std::uint32_t, 4>;
-
-constexpr unsigned group_lanes = 32;
 
 #if defined(CASEMATE_ON_CPU)
 constexpr bool on_cpu = true;
@@ -135,6 +128,29 @@ CASEMATE_INLINE std::uint32_t shift_in(std::uint32_t word, std::uint32_t from) {
 #endif
 }
 
+CASEMATE_INLINE std::uint32_t reverse_bits(std::uint32_t word) {
+#if defined(__CUDACC__)
+  return __brev(word);
+#elif defined(__clang__)
+  return __builtin_bitreverse32(word);
+#else
+  word = (word & 0x55555555) << 1 | (word >> 1 & 0x55555555);
+  word = (word & 0x33333333) << 2 | (word >> 2 & 0x33333333);
+  return __builtin_bswap32((word & 0x0F0F0F0F) << 4 | (word >> 4 & 0x0F0F0F0F));
+#endif
+}
+
+// Whether it holds in any lane. The whole wave must call it.
+CASEMATE_INLINE bool any_in_wave(bool holds) {
+#if defined(__HIP__)
+  return __any(holds) != 0;
+#elif defined(__CUDACC__)
+  return __any_sync(0xFFFFFFFF, holds) != 0;
+#else
+  return vote(holds);
+#endif
+}
+
 // The words of `lane` in the caller's group. The whole wave must call it.
 CASEMATE_INLINE Words shuffle(Words words, unsigned lane) {
 #if defined(CASEMATE_ON_CPU)
@@ -193,6 +209,24 @@ CASEMATE_INLINE void add_bit_product(Words& counts, const Words& a, std::uint32_
       counts[2 + c] += __popc(rows[1] & column[0]) + __popc(rows[3] & column[1]);
     }
   }
+#endif
+}
+
+CASEMATE_INLINE std::uint32_t load_word(const void* address) {
+#if defined(CASEMATE_ON_CPU)
+  std::uint32_t word = 0;
+  std::memcpy(&word, address, sizeof word);
+  return word;
+#else
+  return *static_cast<const std::uint32_t*>(address);
+#endif
+}
+
+CASEMATE_INLINE void store_word(void* address, std::uint32_t word) {
+#if defined(CASEMATE_ON_CPU)
+  std::memcpy(address, &word, sizeof word);
+#else
+  *static_cast<std::uint32_t*>(address) = word;
 #endif
 }
 

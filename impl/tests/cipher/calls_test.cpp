@@ -9,15 +9,6 @@ namespace {
 
 class Calls : public ::testing::Test {
  protected:
-  static void expect_refusal(Cause cause, const std::function<void()>& call) {
-    try {
-      call();
-      ADD_FAILURE() << "the call was accepted";
-    } catch (const Error& error) {
-      EXPECT_EQ(error.cause(), cause) << error.what();
-    }
-  }
-
   Gpu& gpu = platform::open();
   Data key = random_data(32, 1);
   Data iv = random_data(12, 2);
@@ -61,13 +52,55 @@ TEST_F(Calls, LongHostTextsPassInChunks) {
   EXPECT_TRUE(same(buffer, text));
 
   const Aes aes(gpu, view(key));
-  aes.ctr(view(long_iv), view(text), buffer.data());
+  aes.apply(Mode::ctr, Direction::encrypt, view(long_iv), view(text), buffer.data());
   EXPECT_TRUE(same(buffer, openssl_encrypt("CTR", key, long_iv, text).text));
-  aes.ecb(Direction::encrypt, view(text), buffer.data());
+  aes.apply(Mode::ecb, Direction::encrypt, {}, view(text), buffer.data());
   EXPECT_TRUE(same(buffer, openssl_encrypt("ECB", key, {}, text).text));
 }
 
-TEST_F(Calls, ABadTagLeavesTheBufferAsItWas) {
+TEST_F(Calls, CbcDecryptionFindsTheBlockBeforeEachChunk) {
+  const Data first = random_data(block_bytes, 1);
+  const Data text = random_data((std::size_t{1} << 20) + 4112, 5);
+  const Data sealed = openssl_encrypt("CBC", key, first, text).text;
+  const Aes aes(gpu, view(key));
+  Buffer from_gpu(gpu, Memory::gpu, sealed);
+  Buffer on_host(gpu, Memory::host, sealed);
+  for (Buffer* in : {&on_host, &from_gpu}) {
+    aes.apply(Mode::cbc, Direction::decrypt, view(first), in->bytes(), on_host.data());
+    EXPECT_TRUE(same(on_host.read(), text));
+  }
+}
+
+TEST_F(Calls, AChainGoesOnFromLaunchToLaunch) {
+  const Data first = random_data(block_bytes, 1);
+  const Data text = random_data((std::size_t{1} << 20) + 48, 5);
+  const Aes aes(gpu, view(key));
+  for (const auto& [mode, memory] :
+       {std::pair{Mode::cbc, Memory::gpu}, {Mode::ofb, Memory::host}}) {
+    Buffer buffer(gpu, memory, text);
+    aes.apply(mode, Direction::encrypt, view(first), buffer.bytes(), buffer.data());
+    EXPECT_TRUE(same(buffer.read(), openssl_encrypt(name_of(mode), key, first, text).text));
+  }
+}
+
+TEST_F(Calls, AKeystreamIsAddedAtAnyAlignmentInEitherMemory) {
+  for (unsigned shift = 0; shift < 16; ++shift) {
+    const auto memory = [&](unsigned bit) {
+      return (shift >> bit & 1) == 0 ? Memory::host : Memory::gpu;
+    };
+    const Data text = random_data(shift < 8 ? 1000 + shift : 1'100'001, 1);
+    const Data keystream = random_data(text.size(), 2);
+    Data expected(text.size());
+    std::transform(text.begin(), text.end(), keystream.begin(), expected.begin(), std::bit_xor<>());
+    Buffer in(gpu, memory(0), text, shift / 2);
+    Buffer added(gpu, memory(1), keystream, shift * 3 % 16);
+    Buffer out(gpu, memory(2), Data(text.size()), shift);
+    xor_keystream(gpu, in.bytes(), added.bytes(), out.data());
+    EXPECT_TRUE(same(out.read(), expected));
+  }
+}
+
+TEST_F(Calls, ABadTagLeavesZerosOrInPlaceTheCiphertext) {
   const Gcm gcm(gpu, view(key));
   for (const Memory memory : {Memory::host, Memory::gpu}) {
     for (const std::size_t size : {0, 50, 70'000, 600'000}) {
@@ -82,6 +115,10 @@ TEST_F(Calls, ABadTagLeavesTheBufferAsItWas) {
         });
         EXPECT_TRUE(same(buffer.read(), sealed.text));
       }
+      Buffer other(gpu, memory, random_data(size, 9));
+      EXPECT_FALSE(
+          gcm.try_open(view(iv), view(iv), buffer.bytes(), sealed.tag.data(), other.data()));
+      EXPECT_TRUE(same(other.read(), Data(size)));
       gcm.open(view(iv), {}, buffer.bytes(), sealed.tag.data(), buffer.data());
       EXPECT_TRUE(same(buffer.read(), text));
     }
@@ -101,11 +138,19 @@ TEST_F(Calls, BadInputIsRefusedWithItsCause) {
   expect_refusal(Cause::bad_key_length, [&] { const Gcm odd(gpu, {}); });
   expect_refusal(Cause::bad_argument, [&] { const Aes odd(gpu, on_gpu.bytes()); });
   expect_refusal(Cause::unsupported, [&] { const Aes odd(gpu, view(key), "plain"); });
-  expect_refusal(Cause::partial_block, [&] { aes.ecb(Direction::encrypt, {bytes, 17}, bytes); });
-  expect_refusal(Cause::bad_iv_length, [&] { aes.ctr(view(iv), {bytes, 16}, bytes); });
-  expect_refusal(Cause::bad_argument, [&] { aes.ctr(on_gpu.bytes(), {bytes, 16}, bytes); });
-  expect_refusal(Cause::bad_argument, [&] { aes.ctr(view(counter), {bytes, 16}, nullptr); });
-  expect_refusal(Cause::overlap, [&] { aes.ctr(view(counter), {bytes, 32}, bytes + 16); });
+  expect_refusal(Cause::partial_block,
+                 [&] { aes.apply(Mode::ecb, Direction::encrypt, {}, {bytes, 17}, bytes); });
+  expect_refusal(Cause::bad_iv_length,
+                 [&] { aes.apply(Mode::ctr, Direction::encrypt, view(iv), {bytes, 16}, bytes); });
+  expect_refusal(Cause::bad_argument, [&] {
+    aes.apply(Mode::ctr, Direction::encrypt, on_gpu.bytes(), {bytes, 16}, bytes);
+  });
+  expect_refusal(Cause::bad_argument, [&] {
+    aes.apply(Mode::ctr, Direction::encrypt, view(counter), {bytes, 16}, nullptr);
+  });
+  expect_refusal(Cause::overlap, [&] {
+    aes.apply(Mode::ctr, Direction::encrypt, view(counter), {bytes, 32}, bytes + 16);
+  });
   expect_refusal(Cause::bad_iv_length, [&] { gcm.seal({}, {}, {bytes, 16}, bytes, bytes + 16); });
   expect_refusal(Cause::overlap, [&] { gcm.seal(view(iv), {}, {bytes, 32}, bytes, bytes + 31); });
   expect_refusal(Cause::overlap,

@@ -1,52 +1,18 @@
 // Each mode against OpenSSL, in the configuration of each kind of GPU.
-#include "support.hpp"
+#include "configurations.hpp"
 
 namespace casemate::cipher::testing {
 namespace {
 
-struct Configuration {
-  const char* name;
-  unsigned banks;
-  std::size_t shared_kib;
-  unsigned wave_size;
-  bool bit_matrix;
-  const char* tables;
-  const char* shape;
-};
-
-void PrintTo(const Configuration& configuration, std::ostream* out) { *out << configuration.name; }
-
-const std::array<Configuration, 6> configurations{{
-    {"sm_90", 32, 227, 32, true, "banked", "banked-32x4"},
-    {"sm_86", 32, 99, 32, true, "banked", "banked-32x2"},
-    {"gfx90a", 32, 64, 64, false, "banked", "banked-32x2"},
-    {"gfx950", 64, 160, 64, false, "banked", "banked-64x1"},
-    {"unknown", 0, 64, 32, false, "banked", "banked-64x1"},
-    {"sg4", 32, 48, 32, false, "sg4", "sg4"},
-}};
-
-constexpr std::size_t kib = 1024;
-
-class Modes : public ::testing::TestWithParam<Configuration> {
+class Modes : public Configured {
  protected:
-  // Few multiprocessors give each team a long run of spans.
-  static Gpu& configured(unsigned multiprocessors = 3) {
-    platform::Properties properties = platform::open().properties();
-    const bool simulated = properties.backend == platform::Backend::cpu;
-    properties.multiprocessors = multiprocessors;
-    properties.banks = GetParam().banks;
-    properties.shared_bytes = std::min(properties.shared_bytes, GetParam().shared_kib * kib);
-    properties.bit_matrix = GetParam().bit_matrix && (simulated || properties.bit_matrix);
-    if (simulated) properties.wave_size = GetParam().wave_size;
-    return platform::open_as(properties);
-  }
-
   static void check_ctr(Gpu& gpu, const Data& key, const Data& iv, std::size_t size,
                         std::size_t shift) {
     SCOPED_TRACE("size " + std::to_string(size) + ", shift " + std::to_string(shift));
     const Data text = random_data(size, size);
     Buffer buffer(gpu, Memory::gpu, text, shift);
-    Aes(gpu, view(key), GetParam().tables).ctr(view(iv), buffer.bytes(), buffer.data());
+    Aes(gpu, view(key), GetParam().tables)
+        .apply(Mode::ctr, Direction::encrypt, view(iv), buffer.bytes(), buffer.data());
     EXPECT_TRUE(same(buffer.read(), openssl_encrypt("CTR", key, iv, text).text));
   }
 };
@@ -59,21 +25,39 @@ TEST_P(Modes, PicksTheShapeForItsBanksAndMemory) {
   EXPECT_EQ(resolve_tables(gpu, GetParam().tables), GetParam().shape);
 }
 
-TEST_P(Modes, EcbAgreesWithOpenSslBothWays) {
+TEST_P(Modes, EachModeAgreesWithOpenSslBothWays) {
   Gpu& gpu = configured();
-  for (const std::size_t key_bytes : {16, 24, 32}) {
-    const Data key = random_data(key_bytes, 1);
-    const Aes aes(gpu, view(key), GetParam().tables);
-    for (const std::size_t blocks : {0, 1, 33, 2049}) {
-      SCOPED_TRACE(std::to_string(blocks) + " blocks");
-      const Data text = random_data(blocks * block_bytes, blocks);
-      Buffer in(gpu, Memory::gpu, text, key_bytes == 24 ? 3 : 0);
-      Buffer out(gpu, Memory::gpu, Data(text.size()), key_bytes == 32 ? 8 : 0);
-      aes.ecb(Direction::encrypt, in.bytes(), out.data());
-      EXPECT_TRUE(same(out.read(), openssl_encrypt("ECB", key, {}, text).text));
-      aes.ecb(Direction::decrypt, out.bytes(), out.data());
-      EXPECT_TRUE(same(out.read(), text));
+  for (const Mode mode : {Mode::ecb, Mode::cbc, Mode::ofb}) {
+    for (const std::size_t key_bytes : {16, 24, 32}) {
+      const Data key = random_data(key_bytes, 1);
+      const Data iv = random_data(mode == Mode::ecb ? 0 : block_bytes, 2);
+      const Aes aes(gpu, view(key), GetParam().tables);
+      const std::size_t most = mode == Mode::ofb ? 35 : key_bytes == 16 ? 100 : 65;
+      for (const std::size_t blocks : {std::size_t{0}, std::size_t{1}, most}) {
+        SCOPED_TRACE(name_of(mode) + ", " + std::to_string(blocks) + " blocks");
+        const Data text = random_data(blocks * (mode == Mode::ofb ? 15 : block_bytes), blocks);
+        Buffer in(gpu, Memory::gpu, text, key_bytes == 24 ? 3 : 0);
+        Buffer out(gpu, Memory::gpu, Data(text.size()), key_bytes == 32 ? 8 : 0);
+        aes.apply(mode, Direction::encrypt, view(iv), in.bytes(), out.data());
+        EXPECT_TRUE(same(out.read(), openssl_encrypt(name_of(mode), key, iv, text).text));
+        aes.apply(mode, Direction::decrypt, view(iv), out.bytes(), out.data());
+        EXPECT_TRUE(same(out.read(), text));
+      }
     }
+  }
+}
+
+TEST_P(Modes, CbcDecryptsRunsOfSeveralStepsInPlaceOrNot) {
+  Gpu& gpu = configured(1);
+  const Data key = random_data(16, 1);
+  const Data iv = random_data(block_bytes, 2);
+  const Data text = random_data(33 * kib + 48, 3);
+  const Aes aes(gpu, view(key), GetParam().tables);
+  Buffer in(gpu, Memory::gpu, openssl_encrypt("CBC", key, iv, text).text, 2);
+  Buffer other(gpu, Memory::gpu, Data(text.size()));
+  for (Buffer* out : {&other, &in}) {
+    aes.apply(Mode::cbc, Direction::decrypt, view(iv), in.bytes(), out->data());
+    EXPECT_TRUE(same(out->read(), text));
   }
 }
 
@@ -120,7 +104,9 @@ TEST_P(Modes, GcmAgreesWithOpenSslBothWays) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(As, Modes, ::testing::ValuesIn(configurations),
+INSTANTIATE_TEST_SUITE_P(Banked, Modes, ::testing::ValuesIn(banked_configurations),
+                         ::testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Sliced, Modes, ::testing::ValuesIn(sliced_configurations),
                          ::testing::PrintToStringParamName());
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <openssl/evp.h>
 
 #include <algorithm>
+#include <functional>
 #include <random>
 #include <string>
 #include <vector>
@@ -70,7 +71,11 @@ struct Sealed {
   Data tag;
 };
 
-// `mode` is "ECB", "CTR" or "GCM".
+inline std::string name_of(Mode mode) {
+  return std::array{"ECB", "CBC", "CTR", "OFB"}.at(static_cast<std::size_t>(mode));
+}
+
+// `mode` is such a name, or "GCM".
 inline Sealed openssl_encrypt(const std::string& mode, const Data& key, const Data& iv,
                               const Data& text, const Data& aad = {}) {
   const std::string name = "AES-" + std::to_string(8 * key.size()) + "-" + mode;
@@ -94,6 +99,15 @@ inline Sealed openssl_encrypt(const std::string& mode, const Data& key, const Da
       !gcm || EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_GCM_GET_TAG, tag_bytes, sealed.tag.data()) == 1;
   EXPECT_TRUE(ok) << "OpenSSL failed on " << name;
   return sealed;
+}
+
+inline void expect_refusal(Cause cause, const std::function<void()>& call) {
+  try {
+    call();
+    ADD_FAILURE() << "the call was accepted";
+  } catch (const Error& error) {
+    EXPECT_EQ(error.cause(), cause) << error.what();
+  }
 }
 
 // Unlike EXPECT_EQ, it does not print megabytes.

@@ -1,0 +1,29 @@
+// Launches a kernel of the catalog.
+#pragma once
+
+#include <cstring>
+#include <memory>
+
+#include "kernels/catalog.hpp"
+
+namespace casemate::cipher {
+
+constexpr std::uint64_t divide_up(std::uint64_t count, std::uint64_t unit) {
+  return (count + unit - 1) / unit;
+}
+
+inline const kernels::Catalog& catalog_of(const platform::Gpu& gpu) {
+  return kernels::catalog(gpu.properties().backend);
+}
+
+template <class Argument>
+void launch(platform::Gpu& gpu, const kernels::Kernel<Argument>& kernel, std::uint64_t blocks,
+            Argument argument, platform::Stream stream) {
+  // The argument may hold round keys.
+  const auto wipe = [](Argument* used) { explicit_bzero(used, sizeof *used); };
+  const std::unique_ptr<Argument, decltype(wipe)> wiped(&argument, wipe);
+  gpu.launch({kernel.entry, static_cast<unsigned>(blocks), kernel.threads, kernel.shared_bytes},
+             &argument, stream);
+}
+
+}  // namespace casemate::cipher

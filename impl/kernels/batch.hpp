@@ -1,0 +1,94 @@
+// Batches of messages in the plain modes. Each message's key is expanded in registers.
+#pragma once
+
+#include "kernels/chain.hpp"
+#include "kernels/runs.hpp"
+
+namespace casemate::kernels::CASEMATE_TARGET {
+
+// One message of a batch. One that the kernel must leave alone is absent, and empty.
+struct Message {
+  bool present;
+  u32 index;
+  Piece text;
+  Piece aad;
+
+  CASEMATE_INLINE Message(const BatchArgument& batch, u32 number)
+      : present(number < batch.count), index(present ? number : 0), text{}, aad{} {
+    const u64 start = batch.text_starts[index];
+    const u64 size = batch.text_starts[index + 1] - start;
+    const bool has_aad = batch.aad_starts != nullptr;
+    const u64 aad_start = has_aad ? batch.aad_starts[index] : 0;
+    const u64 aad_size = has_aad ? batch.aad_starts[index + 1] - aad_start : 0;
+    present = present && size + aad_size <= batch.longest;
+    text = {batch.in + start, batch.out + start, present ? size : 0, 0};
+    aad = {batch.aad + aad_start, nullptr, present ? aad_size : 0, 0};
+  }
+
+  [[nodiscard]] CASEMATE_INLINE Piece iv(const BatchArgument& batch) const {
+    return {batch.ivs + u64{index} * batch.iv_bytes, nullptr, batch.iv_bytes, 0};
+  }
+
+  // A kernel that decrypts has no table of the S-box, so it computes it.
+  template <Direction Way, class Layout>
+  CASEMATE_INLINE void expand(const BatchArgument& batch, const Layout& layout,
+                              Schedule& schedule) const {
+    const auto* key = reinterpret_cast<const u32*>(batch.keys + u64{index} * batch.key_bytes);
+    if constexpr (Way == Direction::encrypt) {
+      expand_key(key, batch.key_bytes, schedule,
+                 [&](u32 word) { return substitute<Way>(layout, {word, word, word, word}); });
+    } else {
+      expand_key<Way>(key, batch.key_bytes, schedule, [](u32 word) { return sub_word(word); });
+    }
+  }
+};
+
+// Calls take(message) for each message that this group gets, and with an absent one while the
+// other group of its wave has work. Groups draw their messages as they become free.
+template <class Take>
+CASEMATE_INLINE void for_each_message(const BatchArgument& batch, const Take& take) {
+  const u32 groups = gridDim.x * (blockDim.x / group_lanes);
+  u32 number = threadIdx.x / group_lanes * gridDim.x + blockIdx.x;
+  CASEMATE_NO_UNROLL
+  while (target::any_in_wave(number < batch.count)) {
+    const u32 drawn = threadIdx.x % group_lanes == 0 ? atomicAdd(batch.drawn, 1U) : 0;
+    take(Message(batch, number));
+    number = groups + target::shuffle(drawn, 0);
+  }
+}
+
+// ECB, CTR and CBC decryption: a group for each message.
+template <class Layout, Direction Way, class Tuned>
+__global__ void __launch_bounds__(Tuned::threads, 1)
+    batch_runs(CASEMATE_ARGUMENT BatchArgument passed) {
+  const BatchArgument& batch = target::in_place(passed);
+  const Layout layout = share_table<Layout, Way>();
+  for_each_message(batch, [&](const Message& message) {
+    Schedule schedule{};
+    message.expand<Way>(batch, layout, schedule);
+    take_run<Tuned::blocks>(Rounds<Layout, Way>(layout, schedule), batch.mode, message.text,
+                            load_at(message.iv(batch), 0));
+  });
+}
+
+// CBC encryption and OFB: a thread for each message.
+template <class Layout, class Tuned>
+__global__ void __launch_bounds__(Tuned::threads, 1)
+    batch_chains(CASEMATE_ARGUMENT BatchArgument passed) {
+  const BatchArgument& batch = target::in_place(passed);
+  const Layout layout = share_table<Layout, Direction::encrypt>();
+  const u32 group = threadIdx.x / group_lanes * gridDim.x + blockIdx.x;
+
+  CASEMATE_NO_UNROLL
+  for (u32 number = group * group_lanes + threadIdx.x % group_lanes; number < batch.count;
+       number += gridDim.x * Tuned::threads) {
+    const Message message(batch, number);
+    Schedule schedule{};
+    message.expand<Direction::encrypt>(batch, layout, schedule);
+    Block state = load_at(message.iv(batch), 0);
+    take_chain<Tuned::blocks>(Rounds<Layout, Direction::encrypt>(layout, schedule), batch.mode,
+                              message.text, state);
+  }
+}
+
+}  // namespace casemate::kernels::CASEMATE_TARGET

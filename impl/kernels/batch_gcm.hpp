@@ -1,0 +1,146 @@
+// Batches of GCM messages: a group for each, with all that its key needs derived in registers.
+//
+// The group takes two rows of blocks at a step. The AAD and the text are one sequence, padded in
+// front to whole steps, so that each lane ends at the same distance from the end of any message.
+#pragma once
+
+#include "kernels/batch.hpp"
+#include "kernels/ghash.hpp"
+
+namespace casemate::kernels::CASEMATE_TARGET {
+
+template <class Layout, class Stride>
+class GroupGcm {
+ public:
+  // The whole wave must make each call.
+  CASEMATE_INLINE GroupGcm(const Rounds<Layout, Direction::encrypt>& rounds, const Message& message,
+                           const Piece& iv)
+      : rounds_(rounds), message_(message), j0_(with_count(load_at(iv, 0), 1)) {
+    // An IV of another length needs H first, and so a second turn.
+    CASEMATE_NO_UNROLL
+    for (bool derived = iv.size == plain_iv_bytes;; derived = true) {
+      std::array<Block, 2> blocks{Block{}, j0_};
+      rounds.apply(blocks);
+      h_ = blocks[0];
+      tag_mask_ = blocks[1];
+      if (derived) break;
+      j0_ = {};
+      CASEMATE_NO_UNROLL
+      for (u64 offset = 0; offset < iv.size + sizeof(Block); offset += sizeof(Block)) {
+        j0_ = multiply(j0_ ^ (offset < iv.size ? load_at(iv, offset) : lengths(0, iv.size)), h_);
+      }
+    }
+  }
+
+  // Hashes the ciphertext, which it makes first if it `Seals`.
+  template <bool Seals>
+  [[nodiscard]] CASEMATE_INLINE Block tag() const {
+    const u32 lane = threadIdx.x % group_lanes;
+    Block row_power = h_;  // becomes H^32
+    const Block lane_power = small_power(row_power, group_lanes - lane);
+    const Stride stride(multiply(row_power, target::shuffle(lane_power, Stride::lag(lane))));
+
+    Rows sums{};
+    const auto aad_blocks = static_cast<i64>(blocks_in(message_.aad.size));
+    const auto text_blocks = static_cast<i64>(blocks_in(message_.text.size));
+    i64 first = text_blocks - (aad_blocks + text_blocks + step - 1) / step * step;
+    CASEMATE_NO_UNROLL
+    for (; target::any_in_wave(first < text_blocks); first += step) {
+      Rows blocks{};
+      CASEMATE_UNROLL
+      for (u32 i = 0; i < rows; ++i) {
+        // Blocks are numbered from the start of the text. A negative offset wraps out of range.
+        const i64 index = first + i * group_lanes + lane;
+        blocks[i] = index >= 0 ? load_at(message_.text, index * sizeof(Block))
+                               : load_at(message_.aad, (index + aad_blocks) * sizeof(Block));
+      }
+      if constexpr (Seals) crypt(first, blocks);
+      Rows moved = sums;
+      stride.advance(moved);
+      add(moved, blocks);
+      if (first < text_blocks) sums = moved;
+    }
+
+    const Block share = multiply(multiply(sums[0], row_power) ^ sums[1], lane_power);
+    const Block last = sum_over_group(share) ^ lengths(message_.aad.size, message_.text.size);
+    return multiply(last, h_) ^ tag_mask_;
+  }
+
+  CASEMATE_INLINE void decrypt() const {
+    CASEMATE_NO_UNROLL
+    for (u64 first = 0; first < blocks_in(message_.text.size); first += step) {
+      Rows blocks{};
+      CASEMATE_UNROLL
+      for (u32 i = 0; i < rows; ++i) blocks[i] = load_at(message_.text, offset_of(first, i));
+      crypt(static_cast<i64>(first), blocks);
+    }
+  }
+
+ private:
+  using i64 = std::int64_t;
+  static constexpr u32 rows = 2;
+  static constexpr u32 step = rows * group_lanes;
+  using Rows = std::array<Block, rows>;
+
+  CASEMATE_INLINE static u64 offset_of(u64 first, u32 row) {
+    return (first + row * group_lanes + threadIdx.x % group_lanes) * sizeof(Block);
+  }
+
+  // Encrypts and writes those of the blocks that are text.
+  CASEMATE_INLINE void crypt(i64 first, Rows& blocks) const {
+    Rows pads{};
+    CASEMATE_UNROLL
+    for (u32 i = 0; i < rows; ++i) {
+      const auto index = static_cast<u32>(offset_of(first, i) / sizeof(Block));
+      pads[i] = with_count(j0_, count_of(j0_) + 1 + index);
+    }
+    rounds_.apply(pads);
+    CASEMATE_UNROLL
+    for (u32 i = 0; i < rows; ++i) {
+      const u64 offset = offset_of(first, i);
+      blocks[i] = blocks[i] ^ truncate(pads[i], size_at(message_.text, offset));
+      store_at(message_.text, offset, blocks[i]);
+    }
+  }
+
+  const Rounds<Layout, Direction::encrypt>& rounds_;
+  const Message& message_;
+  Block j0_;
+  Block h_{};
+  Block tag_mask_{};
+};
+
+template <class Layout, class Stride, bool Seals, class Tuned>
+__global__ void __launch_bounds__(Tuned::threads, 1)
+    batch_gcm(CASEMATE_ARGUMENT BatchArgument passed) {
+  const BatchArgument& batch = target::in_place(passed);
+  const Layout layout = share_table<Layout, Direction::encrypt>();
+  const u32 lane = threadIdx.x % group_lanes;
+
+  for_each_message(batch, [&](const Message& message) {
+    Schedule schedule{};
+    message.expand<Direction::encrypt>(batch, layout, schedule);
+    const Rounds<Layout, Direction::encrypt> rounds(layout, schedule);
+    const GroupGcm<Layout, Stride> gcm(rounds, message, message.iv(batch));
+    const Block tag = gcm.template tag<Seals>();
+    if (!message.present) return;
+
+    Block* const stored_tag = &batch.tags[message.index];
+    if constexpr (Seals) {
+      if (lane == 0) target::store_aligned(stored_tag, tag);
+    } else {
+      const bool matches = is_zero(tag ^ target::load_aligned(stored_tag));
+      if (lane == 0) batch.tag_matches[message.index] = matches ? 1 : 0;
+      if (matches) {
+        gcm.decrypt();
+      } else if (batch.zero_on_mismatch) {
+        for (u64 offset = lane * sizeof(Block); offset < message.text.size;
+             offset += group_lanes * sizeof(Block)) {
+          store_at(message.text, offset, {});
+        }
+      }
+    }
+  });
+}
+
+}  // namespace casemate::kernels::CASEMATE_TARGET
