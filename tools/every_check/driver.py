@@ -75,7 +75,7 @@ def _make(step: Step, root: Path) -> Outcome:
             ["make", step.target, *(f"--assume-old={need}" for need in step.needs)],
             cwd=root,
             # `make -i test` must not hide failures. Variables come through the environment.
-            env={**os.environ, "MAKEFLAGS": "", "NO_COLOR": "1"},
+            env={**os.environ, "MAKEFLAGS": "--no-print-directory", "NO_COLOR": "1"},
             stdin=subprocess.DEVNULL,
             stdout=sink,
             stderr=subprocess.STDOUT,
