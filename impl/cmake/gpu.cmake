@@ -6,6 +6,7 @@
 
 set(CASEMATE_GPU auto CACHE STRING "The GPU back end: auto, cuda, hip or none")
 set(CASEMATE_HIP_ARCHITECTURES "" CACHE STRING "AMD targets; by default, this machine's")
+set(CASEMATE_CODE_OBJECTS "" CACHE STRING "More AMD targets, for the audit and the emulator only")
 
 set(casemate_gpu ${CASEMATE_GPU})
 if(casemate_gpu STREQUAL "auto")
@@ -57,6 +58,11 @@ elseif(casemate_gpu STREQUAL "hip")
   list(TRANSFORM CASEMATE_HIP_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE targets)
   set(casemate_gpu_command ${CMAKE_COMMAND} -E env HIP_PLATFORM=amd ${CASEMATE_HIPCC} -x hip
       ${targets} -fPIC -fvisibility=hidden -Wall)
+  if(CASEMATE_CODE_OBJECTS)
+    find_program(CASEMATE_CLANG clang++-19 REQUIRED)
+    set(casemate_code_object_command ${CASEMATE_CLANG} -x hip --rocm-path=${toolkit} -nogpulib
+        --cuda-device-only --no-gpu-bundle-output -Wall)
+  endif()
 elseif(NOT casemate_gpu STREQUAL "none")
   message(FATAL_ERROR "CASEMATE_GPU is '${CASEMATE_GPU}'. It must be auto, cuda, hip or none.")
 endif()
@@ -66,6 +72,20 @@ if(casemate_gpu_command)
   target_link_libraries(casemate_vendor INTERFACE ${CASEMATE_VENDOR_LIBRARY} ${CMAKE_DL_LIBS} rt)
 endif()
 
+# casemate_compile_for_gpu(<target> <source> <output> <command>...)
+function(casemate_compile_for_gpu target source output)
+  cmake_path(GET output FILENAME name)
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND ${ARGN} -std=c++17 -O3
+            "-I$<JOIN:$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>,;-I>"
+            -MD -MF ${output}.d -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${output}
+    DEPENDS ${source}
+    DEPFILE ${output}.d
+    COMMENT "Building ${name}"
+    COMMAND_EXPAND_LISTS VERBATIM)
+endfunction()
+
 function(casemate_kernels_for target source)
   target_sources(${target} PRIVATE ${source})
   set_source_files_properties(${source} PROPERTIES LANGUAGE CXX)
@@ -74,15 +94,30 @@ function(casemate_kernels_for target source)
   endif()
   cmake_path(GET source STEM stem)
   set(object ${CMAKE_CURRENT_BINARY_DIR}/${stem}.${casemate_gpu}.o)
-  add_custom_command(
-    OUTPUT ${object}
-    COMMAND ${casemate_gpu_command} -std=c++17 -O3
-            "-I$<JOIN:$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>,;-I>"
-            -MD -MF ${object}.d -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${object}
-    DEPENDS ${source}
-    DEPFILE ${object}.d
-    COMMENT "Building ${source} for ${casemate_gpu}"
-    COMMAND_EXPAND_LISTS VERBATIM)
+  casemate_compile_for_gpu(${target} ${source} ${object} ${casemate_gpu_command})
   target_sources(${target} PRIVATE ${object})
   target_compile_definitions(${target} PRIVATE CASEMATE_GPU_KERNELS)
+  if(target STREQUAL "casemate_kernels")
+    casemate_ship_machine_code(${source} ${object})
+  endif()
 endfunction()
+
+# Lists the library's machine code in machine-code.txt, where the audit and the emulator find it.
+# That includes a code object for each of CASEMATE_CODE_OBJECTS, which is never linked.
+function(casemate_ship_machine_code source object)
+  cmake_path(GET source STEM stem)
+  set(code_objects "")
+  foreach(architecture ${CASEMATE_CODE_OBJECTS})
+    set(output ${CMAKE_CURRENT_BINARY_DIR}/${stem}.${architecture}.co)
+    casemate_compile_for_gpu(casemate_kernels ${source} ${output} ${casemate_code_object_command}
+                             --offload-arch=${architecture})
+    list(APPEND code_objects ${output})
+  endforeach()
+  if(code_objects)
+    add_custom_target(casemate_${stem}_code_objects ALL DEPENDS ${code_objects})
+  endif()
+  foreach(file ${object} ${code_objects})
+    file(APPEND ${PROJECT_BINARY_DIR}/machine-code.txt "${file}\n")
+  endforeach()
+endfunction()
+file(WRITE ${PROJECT_BINARY_DIR}/machine-code.txt "")

@@ -16,6 +16,18 @@
 #include <hip/hip_runtime.h>
 #define CASEMATE_TARGET gpu
 #define CASEMATE_ARGUMENT const
+// HIP's headers take these from ROCm's device libraries. With the compiler's own, a plain clang can
+// build for targets that are newer than the installed ROCm.
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): HIP's names
+#define threadIdx (dim3(__builtin_amdgcn_workitem_id_x()))
+#define blockIdx (dim3(__builtin_amdgcn_workgroup_id_x()))
+#define blockDim (dim3(__builtin_amdgcn_workgroup_size_x()))
+#define gridDim (dim3(__builtin_amdgcn_grid_size_x() / __builtin_amdgcn_workgroup_size_x()))
+#define __syncthreads()                                                                 \
+  (__builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup"), __builtin_amdgcn_s_barrier(), \
+   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup"))
+#define __threadfence() __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent")
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 #elif defined(__CUDACC__)
 #define CASEMATE_TARGET gpu
 // Lets a kernel index its argument without copying it to local memory.
@@ -143,7 +155,7 @@ CASEMATE_INLINE std::uint32_t reverse_bits(std::uint32_t word) {
 // Whether it holds in any lane. The whole wave must call it.
 CASEMATE_INLINE bool any_in_wave(bool holds) {
 #if defined(__HIP__)
-  return __any(holds) != 0;
+  return __ballot(holds) != 0;
 #elif defined(__CUDACC__)
   return __any_sync(0xFFFFFFFF, holds) != 0;
 #else
@@ -181,6 +193,22 @@ CASEMATE_INLINE std::uint32_t uniform(std::uint32_t word) {
 #else
   return word;
 #endif
+}
+
+// The multiprocessor's clock; on the CPU, nanoseconds. Only the difference of two near readings
+// means anything, and RDNA's clock wraps at 20 bits. Memory accesses are not moved across it.
+CASEMATE_INLINE std::uint32_t cycles() {
+  std::uint32_t now = 0;
+#if defined(__HIP__)
+  asm volatile("" ::: "memory");
+  now = static_cast<std::uint32_t>(__builtin_readcyclecounter());
+  asm volatile("" ::: "memory");
+#elif defined(__CUDACC__)
+  asm volatile("mov.u32 %0, %%clock;" : "=r"(now)::"memory");
+#else
+  now = nanoseconds();
+#endif
+  return now;
 }
 
 // A group multiplies a 16 x 256 bit matrix A by a 256 x 8 bit matrix B, and adds the counts of
