@@ -3,7 +3,6 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
-#include <chrono>
 #include <cstring>
 #include <memory>
 #include <utility>
@@ -235,11 +234,6 @@ std::uint32_t scan(const std::uint8_t* words, unsigned count, std::uint32_t inde
   std::uint32_t word = 0;
   for (unsigned i = 0; i < width; ++i) word |= found[i];
   return word;
-}
-
-std::uint32_t nanoseconds() {
-  const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
-  return static_cast<std::uint32_t>(now.count());
 }
 
 }  // namespace casemate::platform::cpu

@@ -36,9 +36,6 @@ Words exchange(const Words& offer, unsigned thread);
 // Waits for the whole wave, then says whether any of it has voted yes.
 bool vote(bool yes);
 
-// The low bits of a steady clock.
-std::uint32_t nanoseconds();
-
 // words[index], found by reading all of them, so that the CPU's caches learn nothing of the index.
 // The count is a multiple of 32.
 std::uint32_t scan(const std::uint8_t* words, unsigned count, std::uint32_t index);

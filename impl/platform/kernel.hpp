@@ -195,22 +195,6 @@ CASEMATE_INLINE std::uint32_t uniform(std::uint32_t word) {
 #endif
 }
 
-// The multiprocessor's clock; on the CPU, nanoseconds. Only the difference of two near readings
-// means anything, and RDNA's clock wraps at 20 bits. Memory accesses are not moved across it.
-CASEMATE_INLINE std::uint32_t cycles() {
-  std::uint32_t now = 0;
-#if defined(__HIP__)
-  asm volatile("" ::: "memory");
-  now = static_cast<std::uint32_t>(__builtin_readcyclecounter());
-  asm volatile("" ::: "memory");
-#elif defined(__CUDACC__)
-  asm volatile("mov.u32 %0, %%clock;" : "=r"(now)::"memory");
-#else
-  now = nanoseconds();
-#endif
-  return now;
-}
-
 // A group multiplies a 16 x 256 bit matrix A by a 256 x 8 bit matrix B, and adds the counts of
 // common bits to `counts`. Lane 4g + t holds, as in PTX's mma.m16n8k256:
 //   a:      word t of row g, word t of row g + 8, then word 4 + t of the same rows;
