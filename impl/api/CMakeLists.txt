@@ -1,7 +1,7 @@
 include(GNUInstallDirs)
 
 # libcasemate.so. Its users see the public headers and nothing else.
-add_library(casemate_api SHARED cipher.cpp context.cpp gpu.cpp status.cpp)
+add_library(casemate_api SHARED batch.cpp cipher.cpp context.cpp gpu.cpp status.cpp)
 casemate_expose(casemate_api api)
 set_target_properties(casemate_api PROPERTIES
   OUTPUT_NAME casemate

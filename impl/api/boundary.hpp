@@ -1,12 +1,24 @@
 // Where C meets C++: arguments are checked on the way in, and exceptions become statuses.
 #pragma once
 
+#include <stdexcept>
 #include <string>
 
 #include "casemate/status.h"
 #include "platform/error.hpp"
 
 namespace casemate::api {
+
+// A failure that only the C API can find, so that it has no Cause.
+class Refusal : public std::runtime_error {
+ public:
+  Refusal(casemate_status status, const std::string& message)
+      : std::runtime_error(message), status_(status) {}
+  [[nodiscard]] casemate_status status() const { return status_; }
+
+ private:
+  casemate_status status_;
+};
 
 // For a catch block: keeps the exception's message for this thread, and gives its status.
 casemate_status report_exception() noexcept;

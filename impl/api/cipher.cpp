@@ -6,16 +6,22 @@
 #include <string_view>
 
 #include "api/boundary.hpp"
+#include "api/buffers.hpp"
 #include "api/gpu.hpp"
 #include "cipher/aes.hpp"
+#include "cipher/checks.hpp"
 #include "cipher/gcm.hpp"
 
 namespace cipher = casemate::cipher;
+using casemate::api::bytes;
 using casemate::api::guard;
+using casemate::api::output;
 using casemate::api::required;
 
 static_assert(CASEMATE_BLOCK_BYTES == cipher::block_bytes);
 static_assert(CASEMATE_TAG_BYTES == cipher::tag_bytes);
+static_assert(CASEMATE_GCM_MAX_TEXT_BYTES == cipher::max_gcm_text_bytes);
+static_assert(sizeof(size_t) == sizeof(std::uint64_t), "a buffer may have more than 4 GiB");
 
 struct casemate_aes : cipher::Aes {
   using Aes::Aes;
@@ -27,21 +33,15 @@ struct casemate_gcm : cipher::Gcm {
 
 namespace {
 
-cipher::Bytes bytes(const void* data, size_t size) {
-  return {static_cast<const std::uint8_t*>(data), size};
-}
-
-std::uint8_t* writable(void* data) { return static_cast<std::uint8_t*>(data); }
-
 // The ciphers also run exact shapes, which are for tests and may leak on this GPU.
 std::string_view safe_tables(const casemate_gpu& gpu, const char* tables) {
   if (tables == nullptr) return cipher::default_tables;
   const auto& safe = gpu.safe_tables;
   if (std::find(safe.begin(), safe.end(), tables) != safe.end()) return tables;
   std::string choices;
-  for (const std::string& name : safe) choices += (choices.empty() ? "'" : " or '") + name + "'";
+  for (const std::string& name : safe) choices += (choices.empty() ? "'" : ", '") + name + "'";
   throw casemate::Error(casemate::Cause::bad_argument,
-                        "tables must be " + choices + ", not '" + tables + "'");
+                        "tables must be one of " + choices + ", not '" + tables + "'");
 }
 
 template <class Cipher>
@@ -53,12 +53,28 @@ casemate_status create_cipher(casemate_gpu* gpu, const void* key, size_t key_siz
   });
 }
 
-casemate_status ecb(const casemate_aes* aes, cipher::Direction direction, const void* in,
-                    size_t size, void* out, casemate_stream stream) {
+casemate_status apply(const casemate_aes* aes, casemate_mode mode, cipher::Direction direction,
+                      cipher::Bytes iv, cipher::Bytes in, void* out, size_t out_size,
+                      casemate_stream stream) {
   return guard([&] {
-    required(aes, "aes")
-        ->apply(cipher::Mode::ecb, direction, {}, bytes(in, size), writable(out), stream);
+    cipher::check_size(in.size, "the input", cipher::max_text_bytes);
+    std::uint8_t* const result = output(out, out_size, in.size);
+    cipher::check_apart({result, in.size}, iv, "the output overlaps the IV");
+    required(aes, "aes")->apply(casemate::api::mode_of(mode), direction, iv, in, result, stream);
   });
+}
+
+std::uint8_t* gcm_output(cipher::Bytes iv, cipher::Bytes aad, cipher::Bytes in, cipher::Bytes tag,
+                         void* out, size_t out_size) {
+  // The sizes come first: one past its limit would seem to overlap everything.
+  cipher::check_gcm_iv_size(iv.size);
+  cipher::check_size(aad.size, "the AAD", cipher::max_gcm_aad_bytes);
+  cipher::check_size(in.size, "a GCM text", cipher::max_gcm_text_bytes);
+  const cipher::Bytes result = bytes(output(out, out_size, in.size), in.size);
+  cipher::check_apart(result, iv, "the output overlaps the IV");
+  cipher::check_apart(result, aad, "the output overlaps the AAD");
+  cipher::check_apart(result, tag, "the output overlaps the tag");
+  return static_cast<std::uint8_t*>(out);
 }
 
 }  // namespace
@@ -70,22 +86,26 @@ casemate_status casemate_aes_create(casemate_gpu* gpu, const void* key, size_t k
 
 void casemate_aes_destroy(casemate_aes* aes) { delete aes; }
 
-casemate_status casemate_aes_ecb_encrypt(const casemate_aes* aes, const void* in, size_t size,
-                                         void* out, casemate_stream stream) {
-  return ecb(aes, cipher::Direction::encrypt, in, size, out, stream);
+casemate_status casemate_aes_encrypt(const casemate_aes* aes, casemate_mode mode, const void* iv,
+                                     size_t iv_size, const void* in, size_t in_size, void* out,
+                                     size_t out_size, casemate_stream stream) {
+  return apply(aes, mode, cipher::Direction::encrypt, bytes(iv, iv_size), bytes(in, in_size), out,
+               out_size, stream);
 }
 
-casemate_status casemate_aes_ecb_decrypt(const casemate_aes* aes, const void* in, size_t size,
-                                         void* out, casemate_stream stream) {
-  return ecb(aes, cipher::Direction::decrypt, in, size, out, stream);
+casemate_status casemate_aes_decrypt(const casemate_aes* aes, casemate_mode mode, const void* iv,
+                                     size_t iv_size, const void* in, size_t in_size, void* out,
+                                     size_t out_size, casemate_stream stream) {
+  return apply(aes, mode, cipher::Direction::decrypt, bytes(iv, iv_size), bytes(in, in_size), out,
+               out_size, stream);
 }
 
-casemate_status casemate_aes_ctr(const casemate_aes* aes, const void* iv, size_t iv_size,
-                                 const void* in, size_t size, void* out, casemate_stream stream) {
+casemate_status casemate_xor(casemate_gpu* gpu, const void* in, size_t in_size,
+                             const void* keystream, size_t keystream_size, void* out,
+                             size_t out_size, casemate_stream stream) {
   return guard([&] {
-    required(aes, "aes")
-        ->apply(cipher::Mode::ctr, cipher::Direction::encrypt, bytes(iv, iv_size), bytes(in, size),
-                writable(out), stream);
+    cipher::xor_keystream(casemate::api::gpu_of(gpu), bytes(in, in_size),
+                          bytes(keystream, keystream_size), output(out, out_size, in_size), stream);
   });
 }
 
@@ -97,21 +117,33 @@ casemate_status casemate_gcm_create(casemate_gpu* gpu, const void* key, size_t k
 void casemate_gcm_destroy(casemate_gcm* gcm) { delete gcm; }
 
 casemate_status casemate_gcm_seal(const casemate_gcm* gcm, const void* iv, size_t iv_size,
-                                  const void* aad, size_t aad_size, const void* in, size_t size,
-                                  void* out, void* tag, casemate_stream stream) {
+                                  const void* aad, size_t aad_size, const void* in, size_t in_size,
+                                  void* out, size_t out_size, void* tag, casemate_stream stream) {
   return guard([&] {
+    const cipher::Bytes nonce = bytes(iv, iv_size);
+    const cipher::Bytes header = bytes(aad, aad_size);
+    const cipher::Bytes text = bytes(in, in_size);
+    const cipher::Bytes made = bytes(required(tag, "tag"), cipher::tag_bytes);
+    std::uint8_t* const result = gcm_output(nonce, header, text, made, out, out_size);
+    for (const cipher::Bytes input : {nonce, header, text}) {
+      cipher::check_apart(made, input, "the tag overlaps an input");
+    }
     required(gcm, "gcm")
-        ->seal(bytes(iv, iv_size), bytes(aad, aad_size), bytes(in, size), writable(out),
-               writable(tag), stream);
+        ->seal(nonce, header, text, result, static_cast<std::uint8_t*>(tag), stream);
   });
 }
 
 casemate_status casemate_gcm_open(const casemate_gcm* gcm, const void* iv, size_t iv_size,
-                                  const void* aad, size_t aad_size, const void* in, size_t size,
-                                  const void* tag, void* out, casemate_stream stream) {
+                                  const void* aad, size_t aad_size, const void* in, size_t in_size,
+                                  const void* tag, void* out, size_t out_size,
+                                  casemate_stream stream) {
   return guard([&] {
+    const cipher::Bytes nonce = bytes(iv, iv_size);
+    const cipher::Bytes header = bytes(aad, aad_size);
+    const cipher::Bytes text = bytes(in, in_size);
+    const cipher::Bytes given = bytes(required(tag, "tag"), cipher::tag_bytes);
     required(gcm, "gcm")
-        ->open(bytes(iv, iv_size), bytes(aad, aad_size), bytes(in, size),
-               static_cast<const std::uint8_t*>(tag), writable(out), stream);
+        ->open(nonce, header, text, given.data,
+               gcm_output(nonce, header, text, given, out, out_size), stream);
   });
 }

@@ -1,16 +1,17 @@
 #include "api/gpu.hpp"
 
-#include <algorithm>
-#include <cstdint>
 #include <map>
 #include <mutex>
 #include <optional>
 
+#include "api/buffers.hpp"
+#include "cipher/checks.hpp"
 #include "cipher/tables.hpp"
 
 namespace platform = casemate::platform;
 using casemate::Cause;
 using casemate::Error;
+using casemate::api::bytes;
 using casemate::api::create;
 using casemate::api::gpu_of;
 using casemate::api::guard;
@@ -42,10 +43,10 @@ casemate_gpu* handle_of(platform::Gpu& gpu) {
   return &handles->try_emplace(&gpu, gpu).first->second;
 }
 
-std::uintptr_t distance(const void* a, const void* b) {
-  const auto x = reinterpret_cast<std::uintptr_t>(a);
-  const auto y = reinterpret_cast<std::uintptr_t>(b);
-  return std::max(x, y) - std::min(x, y);
+void check_on_gpu(platform::Gpu& gpu, const void* address) {
+  if (gpu.locate(address) != platform::Memory::gpu) {
+    throw casemate::api::Refusal(CASEMATE_NOT_GPU_MEMORY, "the address is not in GPU memory");
+  }
 }
 
 }  // namespace
@@ -63,14 +64,35 @@ casemate_status casemate_gpu_get_info(casemate_gpu* gpu, const casemate_gpu_info
 }
 
 casemate_status casemate_gpu_malloc(casemate_gpu* gpu, size_t size, void** address) {
-  return create(address, "address", [&] {
+  return create(address, "address", [&]() -> void* {
     platform::Gpu& owner = gpu_of(gpu);
-    return size == 0 ? nullptr : owner.allocate(platform::Memory::gpu, size);
+    if (size == 0) return nullptr;
+    void* const made = owner.allocate(platform::Memory::gpu, size);
+    try {
+      const std::scoped_lock lock(gpu->mutex);
+      gpu->allocations.insert(made);
+    } catch (...) {
+      owner.release(platform::Memory::gpu, made);
+      throw;
+    }
+    return made;
   });
 }
 
-void casemate_gpu_free(casemate_gpu* gpu, void* address) {
-  if (gpu != nullptr && address != nullptr) gpu->gpu.release(platform::Memory::gpu, address);
+casemate_status casemate_gpu_free(casemate_gpu* gpu, void* address) {
+  return guard([&] {
+    if (address == nullptr) return;
+    platform::Gpu& owner = gpu_of(gpu);
+    if (const std::scoped_lock lock(gpu->mutex); gpu->allocations.erase(address) == 0) {
+      check_on_gpu(owner, address);
+      throw Error(Cause::bad_argument, "the address is not one that casemate_gpu_malloc gave");
+    }
+    owner.release(platform::Memory::gpu, address);
+  });
+}
+
+casemate_status casemate_gpu_check_address(casemate_gpu* gpu, const void* address) {
+  return guard([&] { check_on_gpu(gpu_of(gpu), required(address, "address")); });
 }
 
 casemate_status casemate_gpu_memcpy(casemate_gpu* gpu, void* to, const void* from, size_t size,
@@ -78,7 +100,9 @@ casemate_status casemate_gpu_memcpy(casemate_gpu* gpu, void* to, const void* fro
   return guard([&] {
     platform::Gpu& owner = gpu_of(gpu);
     if (size == 0 || required(to, "to") == required(from, "from")) return;
-    if (distance(to, from) < size) throw Error(Cause::overlap, "the two sides of a copy overlap");
+    casemate::cipher::check_size(size, "a copy", casemate::cipher::max_text_bytes);
+    casemate::cipher::check_apart(bytes(to, size), bytes(from, size),
+                                  "the two sides of a copy overlap");
     const bool stays_on_gpu =
         owner.locate(to) == platform::Memory::gpu && owner.locate(from) == platform::Memory::gpu;
     owner.copy(to, from, size, stream);

@@ -1,7 +1,9 @@
 // What a casemate_gpu handle holds.
 #pragma once
 
+#include <mutex>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "api/boundary.hpp"
@@ -18,6 +20,9 @@ struct casemate_gpu {
   std::vector<std::string> safe_tables;
   std::vector<const char*> table_names;  // safe_tables, as `info` shows them
   casemate_gpu_info info{};
+
+  std::mutex mutex;
+  std::unordered_set<void*> allocations;  // of casemate_gpu_malloc, under the mutex
 };
 
 namespace casemate::api {

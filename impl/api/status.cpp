@@ -66,6 +66,8 @@ casemate_status report_exception() noexcept {
     throw;
   } catch (const Error& error) {
     return report(status_of(error.cause()), error.what());
+  } catch (const Refusal& refusal) {
+    return report(refusal.status(), refusal.what());
   } catch (const std::bad_alloc&) {
     return report(CASEMATE_OUT_OF_MEMORY, "out of host memory");
   } catch (const std::exception& error) {

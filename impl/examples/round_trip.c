@@ -30,20 +30,22 @@ static void seal_and_open(casemate_gpu* gpu) {
   unsigned char tag[CASEMATE_TAG_BYTES];
   check(casemate_gpu_malloc(gpu, sizeof message, &text));
   check(casemate_gpu_memcpy(gpu, text, message, sizeof message, NULL));
-  check(casemate_gcm_seal(gcm, iv, sizeof iv, NULL, 0, text, sizeof message, text, tag, NULL));
+  check(casemate_gcm_seal(gcm, iv, sizeof iv, NULL, 0, text, sizeof message, text, sizeof message,
+                          tag, NULL));
 
   char opened[sizeof message];
-  check(casemate_gcm_open(gcm, iv, sizeof iv, NULL, 0, text, sizeof message, tag, opened, NULL));
+  check(casemate_gcm_open(gcm, iv, sizeof iv, NULL, 0, text, sizeof message, tag, opened,
+                          sizeof opened, NULL));
   printf("opened: %s\n", opened);
 
   tag[0] ^= 1;
-  if (casemate_gcm_open(gcm, iv, sizeof iv, NULL, 0, text, sizeof message, tag, opened, NULL) !=
-      CASEMATE_INVALID_TAG) {
+  if (casemate_gcm_open(gcm, iv, sizeof iv, NULL, 0, text, sizeof message, tag, opened,
+                        sizeof opened, NULL) != CASEMATE_INVALID_TAG) {
     fail("a changed tag was not refused");
   }
   printf("refused: %s\n", casemate_last_error());
 
-  casemate_gpu_free(gpu, text);
+  check(casemate_gpu_free(gpu, text));
   casemate_gcm_destroy(gcm);
 }
 

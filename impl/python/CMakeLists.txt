@@ -13,17 +13,19 @@ find_package(nanobind CONFIG REQUIRED)
 add_compile_options(-Wno-shadow)
 
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS PROTECT_STACK
-  bindings/call.cpp bindings/cipher.cpp bindings/context.cpp bindings/dlpack.cpp
-  bindings/errors.cpp bindings/gpu.cpp bindings/holds.cpp bindings/module.cpp)
+  bindings/batch.cpp bindings/call.cpp bindings/cipher.cpp bindings/context.cpp
+  bindings/dlpack.cpp bindings/errors.cpp bindings/gpu.cpp bindings/holds.cpp bindings/module.cpp
+  bindings/parts.cpp)
 target_link_libraries(_core PRIVATE casemate_api)
 set_target_properties(_core PROPERTIES INSTALL_RPATH $ORIGIN)
 
-nanobind_add_module(_openssl NB_SUPPRESS_WARNINGS PROTECT_STACK bindings/openssl_peer.cpp)
-target_link_libraries(_openssl PRIVATE OpenSSL::Crypto Threads::Threads)
+nanobind_add_module(_peer NB_SUPPRESS_WARNINGS PROTECT_STACK
+  peer/module.cpp peer/openssl.cpp peer/threads.cpp)
+target_link_libraries(_peer PRIVATE OpenSSL::Crypto Threads::Threads)
 
 # A vendor's runtime may lie outside the loader's path.
 set_target_properties(casemate_api casemate-adapter PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 
-install(TARGETS _core _openssl casemate_api
+install(TARGETS _core _peer casemate_api
   LIBRARY DESTINATION casemate COMPONENT python NAMELINK_SKIP)
 install(TARGETS casemate-adapter RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)

@@ -8,8 +8,9 @@
  *
  * Buffers. Sizes count bytes. A buffer may have any alignment, and may be NULL if it is empty.
  * Keys, IVs and the host side of a secure copy lie in host memory. Any other buffer may lie in
- * host memory or in the memory of the handle's GPU, whoever allocated it. An output is its input
- * exactly, or clear of it.
+ * host memory or in the memory of the handle's GPU, whoever allocated it. An output may be
+ * larger than its result, and the rest is left alone. A result starts where its text starts, which
+ * is in place, or is clear of it. It is clear of every other buffer.
  *
  * Streams. A call whose text and results all lie in GPU memory is queued on its stream and may
  * return before it has run; it has read its host inputs by then. Keep its GPU buffers until it
@@ -24,6 +25,7 @@
 #ifndef CASEMATE_CASEMATE_H_
 #define CASEMATE_CASEMATE_H_
 
+#include "casemate/batch.h"
 #include "casemate/cipher.h"
 #include "casemate/context.h"
 #include "casemate/gpu.h"

@@ -39,8 +39,11 @@ CASEMATE_API casemate_status casemate_gpu_get_info(casemate_gpu* gpu,
 
 /* New memory is aligned to 256 bytes and is not zeroed. A size of 0 gives NULL. */
 CASEMATE_API casemate_status casemate_gpu_malloc(casemate_gpu* gpu, size_t size, void** address);
-/* Waits for the GPU's queued work first. */
-CASEMATE_API void casemate_gpu_free(casemate_gpu* gpu, void* address);
+/* Takes only what casemate_gpu_malloc gave, and waits for the GPU's queued work first. */
+CASEMATE_API casemate_status casemate_gpu_free(casemate_gpu* gpu, void* address);
+/* Gives CASEMATE_NOT_GPU_MEMORY for an address in host memory, pinned or not, and
+ * CASEMATE_BAD_ARGUMENT for one on another GPU. */
+CASEMATE_API casemate_status casemate_gpu_check_address(casemate_gpu* gpu, const void* address);
 CASEMATE_API casemate_status casemate_gpu_memcpy(casemate_gpu* gpu, void* to, const void* from,
                                                  size_t size, casemate_stream stream);
 /* Waits for every stream. */

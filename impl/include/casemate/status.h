@@ -8,6 +8,9 @@
 #define CASEMATE_API __attribute__((visibility("default")))
 #endif
 
+/* Marks a status that says whether a message is authentic. */
+#define CASEMATE_MUST_CHECK __attribute__((warn_unused_result))
+
 /* The numbers never change. */
 typedef enum casemate_status {
   CASEMATE_OK = 0,
@@ -28,7 +31,9 @@ typedef enum casemate_status {
   CASEMATE_REFUSED = 15,
   CASEMATE_CONTEXT_CLOSED = 16,
   CASEMATE_CRYPTO_FAILURE = 17,
-  CASEMATE_INTERNAL = 18
+  CASEMATE_INTERNAL = 18,
+  CASEMATE_SHORT_OUTPUT = 19,
+  CASEMATE_NOT_GPU_MEMORY = 20
 } casemate_status;
 
 /* The cause of this thread's latest failure, or "". Its next failure replaces the text. */

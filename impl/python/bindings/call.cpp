@@ -1,6 +1,7 @@
 #include "call.hpp"
 
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "holds.hpp"
@@ -16,6 +17,18 @@ void check_layout(const char* name, bool contiguous, bool refuses_writes) {
 [[noreturn]] void raise_not_shared(nb::python_error& error, const char* name) {
   if (!error.matches(PyExc_Exception)) throw std::move(error);
   nb::raise_from(error, PyExc_ValueError, "%s cannot be shared: %S", name, error.value().ptr());
+}
+
+bool get_buffer(nb::handle object, Py_buffer& view) {
+  if (PyObject_GetBuffer(object.ptr(), &view, PyBUF_STRIDES | PyBUF_FORMAT) == 0) return true;
+  // NumPy has no format for some types, such as dates, but still shares their bytes.
+  PyErr_Clear();
+  return PyObject_GetBuffer(object.ptr(), &view, PyBUF_STRIDES) == 0;
+}
+
+bool holds_objects(const Py_buffer& view) {
+  const std::string_view format = view.format == nullptr ? "" : view.format;
+  return !format.empty() && format.back() == 'O';
 }
 
 std::string describe(Device device) {
@@ -46,30 +59,37 @@ Span Call::data(nb::handle object) {
   return span;
 }
 
-Span Call::output(nb::handle out, std::size_t size) {
+Output Call::output(nb::handle out, std::size_t size, const char* name) {
   if (out.is_none()) return new_result(size);
-  const Span span = target(out, "out");
+  const Span span = target(out, name);
   if (span.size != size) {
-    raise_value_error("out has " + std::to_string(span.size) + " bytes, but the result has " +
-                      std::to_string(size));
+    const std::string message = std::string(name) + " has " + std::to_string(span.size) +
+                                " bytes, but the result has " + std::to_string(size);
+    if (span.size < size) raise_error("ShortOutput", message);
+    raise_value_error(message);
   }
-  result_ = nb::borrow(out);
-  return span;
+  return {span, nb::borrow(out)};
 }
 
-Span Call::new_result(std::size_t size) {
+Output Call::new_result(std::size_t size) {
   if (!gpu_data_.is_valid()) {
-    result_ = nb::steal(PyBytes_FromStringAndSize(nullptr, static_cast<Py_ssize_t>(size)));
-    if (!result_.is_valid()) throw nb::python_error();
-    return {reinterpret_cast<std::uint8_t*>(PyBytes_AS_STRING(result_.ptr())), size};
+    nb::object result =
+        nb::steal(PyBytes_FromStringAndSize(nullptr, static_cast<Py_ssize_t>(size)));
+    if (!result.is_valid()) {
+      PyErr_Clear();
+      raise_error("OutOfMemory",
+                  "no host memory for a result of " + std::to_string(size) + " bytes");
+    }
+    const Span span{reinterpret_cast<std::uint8_t*>(PyBytes_AS_STRING(result.ptr())), size};
+    return {span, std::move(result)};
   }
-  result_ = Producer::of(gpu_data_)->empty(gpu_data_, size);
-  if (result_.is_none()) result_ = GpuBuffer::make(*gpu_, size);
+  nb::object result = Producer::of(gpu_data_)->empty(gpu_data_, size);
+  if (result.is_none()) result = GpuBuffer::make(*gpu_, size);
   const std::size_t held = gpu_tensors_.size();
-  const Span span = target(result_, "the result");
+  const Span span = target(result, "the result");
   // It was allocated in our stream's order, so its pool may have it back at any time.
   if (gpu_tensors_.size() != held) gpu_tensors_.pop_back();
-  return span;
+  return {span, std::move(result)};
 }
 
 Span Call::take(nb::handle object, const char* name, Use use) {
@@ -87,22 +107,27 @@ Span Call::take(nb::handle object, const char* name, Use use) {
 std::optional<Span> Call::take_buffer(nb::handle object, const char* name, Use use) {
   if (PyObject_CheckBuffer(object.ptr()) == 0) return std::nullopt;
   Py_buffer& view = buffers_.at(buffer_count_);
-  if (PyObject_GetBuffer(object.ptr(), &view, PyBUF_STRIDES) != 0) {
+  if (!get_buffer(object, view)) {
     nb::python_error error;
     // CuPy and JAX have the buffer protocol, and refuse it for GPU memory.
     if (Producer::of(object) != nullptr) return std::nullopt;
     raise_not_shared(error, name);
   }
   ++buffer_count_;
+  if (holds_objects(view)) {
+    raise_error("WrongType", std::string(name) + " holds Python objects, not bytes");
+  }
   check_layout(name, PyBuffer_IsContiguous(&view, 'C') != 0,
                use == Use::write && view.readonly != 0);
-  return Span{static_cast<std::uint8_t*>(view.buf), static_cast<std::size_t>(view.len)};
+  Span span{static_cast<std::uint8_t*>(view.buf), static_cast<std::size_t>(view.len)};
+  if (view.ndim >= 2) span.rows = view.shape[0];
+  return span;
 }
 
 // Needs no hold, since freeing it waits for the GPU.
 Span Call::take_gpu_buffer(const GpuBuffer& buffer, const char* name, Use use) {
   admit(buffer.gpu().device(), name, use);
-  if (!joins(casemate_stream{})) buffer.order_before(stream_.value_or(nullptr));
+  if (!joins(casemate_stream{})) buffer.order_before(stream());
   return {buffer.data(), buffer.size()};
 }
 
@@ -117,7 +142,7 @@ Span Call::take_tensor(nb::handle object, const Producer& producer, const char* 
     } else {
       admit(device, name, use);
       if (!joins(producer.current_stream(object, device)) || !tensor) {
-        tensor = python::take(object, nb::int_(stream_number(stream_.value_or(nullptr), device)));
+        tensor = python::take(object, nb::int_(stream_number(stream(), device)));
       }
     }
   } catch (nb::python_error& error) {
@@ -127,7 +152,9 @@ Span Call::take_tensor(nb::handle object, const Producer& producer, const char* 
     raise_value_error(std::string(name) + " has elements that do not fill whole bytes");
   }
   check_layout(name, tensor->is_contiguous(), use == Use::write && !tensor->is_writable());
-  const Span span{tensor->data(), tensor->size()};
+  check_claim(*tensor, device, name);
+  Span span{tensor->data(), tensor->size()};
+  if (tensor->description().ndim >= 2) span.rows = tensor->description().shape[0];
   (is_host(device) ? host_tensors_ : gpu_tensors_).push_back(std::move(*tensor));
   return span;
 }
@@ -143,6 +170,22 @@ void Call::admit(Device device, const char* name, Use use) {
   ++gpu_operands_;
 }
 
+// `device` is where the tensor's library says that it lies.
+void Call::check_claim(const Tensor& tensor, Device device, const char* name) const {
+  if (is_host(device)) {
+    const Device found = tensor.description().device;
+    if (is_host(found)) return;
+    raise_value_error(std::string(name) + " claims host memory, but lies on " + describe(found));
+  }
+  if (tensor.size() == 0) return;
+  const casemate_status status = casemate_gpu_check_address(gpu_->handle(), tensor.data());
+  if (status == CASEMATE_NOT_GPU_MEMORY) {
+    raise_error("NotGPUMemory", std::string(name) + " claims to lie on " + describe(device) +
+                                    ", but its address is not in GPU memory");
+  }
+  check(status);
+}
+
 // Whether an operand whose library is now on that stream is in order with the call as it is.
 bool Call::joins(std::optional<casemate_stream> current) {
   if (!stream_) stream_ = current.value_or(nullptr);
@@ -152,7 +195,7 @@ bool Call::joins(std::optional<casemate_stream> current) {
 
 void Call::hold_tensors() {
   if (must_wait_ || gpu_tensors_.empty()) return;
-  hold(*gpu_, stream_.value_or(nullptr), std::move(gpu_tensors_));
+  hold(*gpu_, stream(), std::move(gpu_tensors_));
 }
 
 std::size_t checked_size(std::int64_t size) {

@@ -18,6 +18,11 @@ namespace casemate::python {
 struct Span {
   std::uint8_t* data = nullptr;
   std::size_t size = 0;
+  std::optional<std::size_t> rows = std::nullopt;  // its first axis, if it has two or more
+};
+
+struct Output : Span {
+  nb::object object;
 };
 
 // The call runs on the current stream of its first GPU operand's library, like that library's own
@@ -40,20 +45,21 @@ class Call {
   Span data(nb::handle object);
 
   // `out`, which must have that size, or if it is None a new result.
-  Span output(nb::handle out, std::size_t size);
+  Output output(nb::handle out, std::size_t size, const char* name = "out");
 
-  // Runs `work(stream)` without the GIL, checks its status, and returns the output.
+  // Runs `work(stream)` without the GIL, and checks its status.
   template <class Work>
-  nb::object run(const Work& work) {
+  void run(const Work& work) {
     check_without_gil([&] {
-      casemate_stream stream = stream_.value_or(nullptr);
-      const casemate_status status = work(stream);
+      const casemate_status status = work(stream());
       if (status != CASEMATE_OK || !must_wait_) return status;
-      return casemate_stream_synchronize(gpu_->handle(), stream);
+      return casemate_stream_synchronize(gpu_->handle(), stream());
     });
     hold_tensors();
-    return std::move(result_);
   }
+
+  // The stream, for work that is done when it returns and so needs no run().
+  [[nodiscard]] casemate_stream stream() const { return stream_.value_or(nullptr); }
 
  private:
   enum class Use { host, read, write };
@@ -63,8 +69,9 @@ class Call {
   Span take_gpu_buffer(const GpuBuffer& buffer, const char* name, Use use);
   Span take_tensor(nb::handle object, const Producer& producer, const char* name, Use use);
   void admit(Device device, const char* name, Use use);
+  void check_claim(const Tensor& tensor, Device device, const char* name) const;
   bool joins(std::optional<casemate_stream> current);
-  Span new_result(std::size_t size);
+  Output new_result(std::size_t size);
   void hold_tensors();
 
   const Gpu* gpu_;
@@ -72,9 +79,8 @@ class Call {
   bool must_wait_ = false;
   int gpu_operands_ = 0;
   nb::handle gpu_data_;  // what data() took, if it lies on the GPU
-  nb::object result_;
 
-  std::array<Py_buffer, 4> buffers_;  // enough for a nonce, data, AAD and an output
+  std::array<Py_buffer, 5> buffers_;  // enough for nonces, data, AAD, tags and an output
   std::size_t buffer_count_ = 0;
   std::vector<Tensor> host_tensors_;
   std::vector<Tensor> gpu_tensors_;

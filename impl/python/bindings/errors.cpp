@@ -2,10 +2,13 @@
 
 namespace casemate::python {
 
+nb::object error_class(const char* name) {
+  return nb::module_::import_("casemate._errors").attr(name);
+}
+
 void raise_error(const char* name, const std::string& message) {
-  const nb::object kind = nb::module_::import_("casemate._errors").attr(name);
   // Unlike PyErr_SetString, this survives a message that quotes a path which is not UTF-8.
-  PyErr_Format(kind.ptr(), "%s", message.c_str());
+  PyErr_Format(error_class(name).ptr(), "%s", message.c_str());
   throw nb::python_error();
 }
 
@@ -24,9 +27,11 @@ void check(casemate_status status) {
     case CASEMATE_BAD_KEY_LENGTH:
     case CASEMATE_BAD_IV_LENGTH:
     case CASEMATE_PARTIAL_BLOCK:
-    case CASEMATE_TOO_LONG:
-    case CASEMATE_OVERLAP:
       raise_value_error(casemate_last_error());
+    case CASEMATE_TOO_LONG:
+      raise_error("TooLong", casemate_last_error());
+    case CASEMATE_OVERLAP:
+      raise_error("Overlap", casemate_last_error());
     case CASEMATE_INVALID_TAG:
       raise_error("InvalidTag", casemate_last_error());
     case CASEMATE_OUT_OF_MEMORY:

@@ -11,7 +11,9 @@ namespace casemate::python {
 
 namespace nb = nanobind;
 
-// Raises the class of that name in casemate._errors.
+// The class of that name in casemate._errors.
+nb::object error_class(const char* name);
+
 [[noreturn]] void raise_error(const char* name, const std::string& message);
 
 [[noreturn]] void raise_value_error(const std::string& message);

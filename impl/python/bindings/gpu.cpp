@@ -30,16 +30,26 @@ bool Gpu::owns(Device device) const {
 }
 
 GpuBuffer::GpuBuffer(const Gpu& gpu, std::size_t size) : gpu_(gpu), size_(size) {
-  check_without_gil([&] { return casemate_gpu_malloc(gpu_.handle(), size, &data_); });
-}
-
-GpuBuffer::~GpuBuffer() {
-  const nb::gil_scoped_release released;
-  casemate_gpu_free(gpu_.handle(), data_);
+  void* address = nullptr;
+  check_without_gil([&] { return casemate_gpu_malloc(gpu.handle(), size, &address); });
+  data_.reset(static_cast<std::uint8_t*>(address), [owner = gpu.handle()](std::uint8_t* start) {
+    const nb::gil_scoped_release released;
+    casemate_gpu_free(owner, start);
+  });
 }
 
 nb::object GpuBuffer::make(const Gpu& gpu, std::size_t size) {
-  return nb::cast(new GpuBuffer(gpu, size), nb::rv_policy::take_ownership);
+  return nb::cast(GpuBuffer(gpu, size));
+}
+
+GpuBuffer GpuBuffer::slice(nb::handle range) const {
+  if (!nb::isinstance<nb::slice>(range)) raise_wrong_type("a GPUBuffer's index", "a slice", range);
+  const auto [start, stop, step, size] = nb::borrow<nb::slice>(range).compute(size_);
+  if (step != 1) raise_value_error("a slice of a GPUBuffer takes no step");
+  GpuBuffer view = *this;
+  view.data_ = std::shared_ptr<std::uint8_t>(data_, data() + start);
+  view.size_ = size;
+  return view;
 }
 
 void GpuBuffer::order_before(casemate_stream stream) const {
@@ -153,6 +163,7 @@ void bind_gpu(nb::module_& module) {
 
   nb::class_<GpuBuffer>(module, "GPUBuffer", "Plain GPU memory, shared by DLPack as bytes.")
       .def("__len__", &GpuBuffer::size)
+      .def("__getitem__", &GpuBuffer::slice, "range"_a, "A view of part of the buffer.")
       .def("copy_from", copy_from, "source"_a.none(), "offset"_a = 0,
            "Copies all of `source` into this buffer at `offset`.")
       .def("copy_to", copy_to, "target"_a.none(), "offset"_a = 0,

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 #include "casemate/casemate.h"
 #include "dlpack.hpp"
@@ -33,22 +34,22 @@ inline Gpu given_or_default(const Gpu* gpu) { return gpu != nullptr ? *gpu : Gpu
 class GpuBuffer {
  public:
   GpuBuffer(const Gpu& gpu, std::size_t size);
-  GpuBuffer(const GpuBuffer&) = delete;
-  GpuBuffer& operator=(const GpuBuffer&) = delete;
-  ~GpuBuffer();
 
   static nb::object make(const Gpu& gpu, std::size_t size);
 
   [[nodiscard]] const Gpu& gpu() const { return gpu_; }
-  [[nodiscard]] std::uint8_t* data() const { return static_cast<std::uint8_t*>(data_); }
+  [[nodiscard]] std::uint8_t* data() const { return data_.get(); }
   [[nodiscard]] std::size_t size() const { return size_; }
+
+  // A view that shares the memory, and keeps it alive.
+  [[nodiscard]] GpuBuffer slice(nb::handle range) const;
 
   // Makes another stream wait for the work queued so far.
   void order_before(casemate_stream stream) const;
 
  private:
   Gpu gpu_;
-  void* data_ = nullptr;
+  std::shared_ptr<std::uint8_t> data_;
   std::size_t size_;
 };
 

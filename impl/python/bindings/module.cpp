@@ -1,6 +1,7 @@
 // casemate._core: the public C API as Python classes.
 #include <nanobind/nanobind.h>
 
+#include "batch.hpp"
 #include "casemate/casemate.h"
 #include "cipher.hpp"
 #include "context.hpp"
@@ -14,5 +15,6 @@ NB_MODULE(_core, module) {
   casemate::python::bind_gpu(module);
   casemate::python::bind_holds(module);
   casemate::python::bind_cipher(module);
+  casemate::python::bind_batch(module);
   casemate::python::bind_context(module);
 }

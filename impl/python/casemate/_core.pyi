@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any, Literal, Protocol, Self, TypeAlias, TypeVar, overload
 
 from typing_extensions import Buffer, CapsuleType
@@ -8,7 +9,10 @@ class _Tensor(Protocol):
 
 _Memory: TypeAlias = Buffer | _Tensor
 _Bytes: TypeAlias = bytes | bytearray | memoryview
-_Mode: TypeAlias = Literal["ctr", "ecb"]
+_Mode: TypeAlias = Literal["ctr", "cbc", "ofb", "ecb"]
+_Item = TypeVar("_Item", bound=_Memory)
+_Parts: TypeAlias = _Memory | Sequence[_Memory]
+_Sizes: TypeAlias = Sequence[int] | _Memory
 _Out = TypeVar("_Out", bound=_Memory)
 
 version: str
@@ -38,6 +42,7 @@ class GPU:
 
 class GPUBuffer:
     def __len__(self) -> int: ...
+    def __getitem__(self, range: slice) -> GPUBuffer: ...
     def copy_from(self, source: _Memory, offset: int = 0) -> None: ...
     def copy_to(self, target: _Memory, offset: int = 0) -> None: ...
     def __dlpack__(
@@ -83,6 +88,83 @@ class AESGCM:
         self, nonce: _Memory, data: _Memory, aad: _Memory | None = None, out: _Memory | None = None
     ) -> Any: ...
     decrypt = encrypt
+
+@overload
+def xor(data: _Bytes, keystream: _Memory, out: None = None, *, gpu: GPU | None = None) -> bytes: ...
+@overload
+def xor(data: _Memory, keystream: _Memory, out: _Out, *, gpu: GPU | None = None) -> _Out: ...
+@overload
+def xor(data: _Memory, keystream: _Memory, out: None = None, *, gpu: GPU | None = None) -> Any: ...
+
+class AESBatch:
+    def __init__(
+        self, keys: _Parts, *, key_size: int | None = None, gpu: GPU | None = None
+    ) -> None: ...
+    def __len__(self) -> int: ...
+    @overload
+    def encrypt(
+        self, data: list[_Item] | tuple[_Item, ...], mode: _Mode, ivs: _Parts | None = None
+    ) -> list[bytes]: ...
+    @overload
+    def encrypt(
+        self,
+        data: _Memory,
+        mode: _Mode,
+        ivs: _Parts | None = None,
+        *,
+        sizes: _Sizes | None = None,
+        out: _Memory | None = None,
+    ) -> Any: ...
+    decrypt = encrypt
+
+class AESGCMBatch:
+    def __init__(
+        self, keys: _Parts, *, key_size: int | None = None, gpu: GPU | None = None
+    ) -> None: ...
+    def __len__(self) -> int: ...
+    @overload
+    def encrypt(
+        self,
+        nonces: _Parts,
+        data: list[_Item] | tuple[_Item, ...],
+        aad: _Parts | None = None,
+        *,
+        aad_sizes: _Sizes | None = None,
+    ) -> tuple[list[bytes], list[bytes]]: ...
+    @overload
+    def encrypt(
+        self,
+        nonces: _Parts,
+        data: _Memory,
+        aad: _Parts | None = None,
+        *,
+        sizes: _Sizes | None = None,
+        aad_sizes: _Sizes | None = None,
+        out: _Memory | None = None,
+        tags_out: _Memory | None = None,
+    ) -> tuple[Any, Any]: ...
+    @overload
+    def decrypt(
+        self,
+        nonces: _Parts,
+        data: list[_Item] | tuple[_Item, ...],
+        tags: _Parts,
+        aad: _Parts | None = None,
+        *,
+        aad_sizes: _Sizes | None = None,
+    ) -> list[bytes]: ...
+    @overload
+    def decrypt(
+        self,
+        nonces: _Parts,
+        data: _Memory,
+        tags: _Parts,
+        aad: _Parts | None = None,
+        *,
+        sizes: _Sizes | None = None,
+        aad_sizes: _Sizes | None = None,
+        out: _Memory | None = None,
+    ) -> Any: ...
 
 class SecureBuffer:
     def __len__(self) -> int: ...

@@ -1,4 +1,5 @@
-casemate_test(api SOURCES cipher_test.cpp context_test.cpp gpu_test.cpp USES casemate_api)
+casemate_test(api SOURCES batch_test.cpp cipher_test.cpp context_test.cpp gpu_test.cpp
+  USES casemate_api)
 
 add_test(NAME Api.ExportsExactlyItsHeaders
   COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:casemate_api>

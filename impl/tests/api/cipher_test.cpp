@@ -3,20 +3,6 @@
 namespace casemate::api_test {
 namespace {
 
-// FIPS 197, appendix C.1.
-const Bytes key = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-const Bytes plain = {0x00, 0x11, 0x22, 0x33, 0x44, 0x55, 0x66, 0x77,
-                     0x88, 0x99, 0xaa, 0xbb, 0xcc, 0xdd, 0xee, 0xff};
-const Bytes encrypted = {0x69, 0xc4, 0xe0, 0xd8, 0x6a, 0x7b, 0x04, 0x30,
-                         0xd8, 0xcd, 0xb7, 0x80, 0x70, 0xb4, 0xc5, 0x5a};
-
-// Test case 2 of "The Galois/Counter Mode of Operation": a key, IV and block of zeros.
-const Bytes zeros(16);
-const Bytes sealed = {0x03, 0x88, 0xda, 0xce, 0x60, 0xb6, 0xa3, 0x92,
-                      0xf3, 0x28, 0xc2, 0xb9, 0x71, 0xb2, 0xfe, 0x78};
-const Bytes tag = {0xab, 0x6e, 0x47, 0xd4, 0x2c, 0xec, 0x13, 0xbd,
-                   0xf5, 0x3a, 0x67, 0xb2, 0x12, 0x57, 0xbd, 0xdf};
-
 class ApiCipher : public OnGpu {
  protected:
   void SetUp() override {
@@ -34,11 +20,17 @@ class ApiCipher : public OnGpu {
   }
 
   casemate_status seal(const void* in, std::size_t size, void* out, void* out_tag) {
-    return casemate_gcm_seal(gcm_, zeros.data(), 12, nullptr, 0, in, size, out, out_tag, stream_);
+    return casemate_gcm_seal(gcm_, zeros.data(), 12, nullptr, 0, in, size, out, size, out_tag,
+                             stream_);
   }
 
   casemate_status open(const void* in, const void* in_tag, void* out) {
-    return casemate_gcm_open(gcm_, zeros.data(), 12, nullptr, 0, in, 16, in_tag, out, stream_);
+    return casemate_gcm_open(gcm_, zeros.data(), 12, nullptr, 0, in, 16, in_tag, out, 16, stream_);
+  }
+
+  casemate_status encrypt(casemate_mode mode, const Bytes& iv, const void* in, void* out,
+                          std::size_t out_size = 16) {
+    return casemate_aes_encrypt(aes_, mode, iv.data(), iv.size(), in, 16, out, out_size, stream_);
   }
 
   casemate_aes* aes_ = nullptr;
@@ -48,16 +40,27 @@ class ApiCipher : public OnGpu {
 
 TEST_F(ApiCipher, EcbInHostMemory) {
   Bytes text = plain;
-  EXPECT_TRUE(ok(casemate_aes_ecb_encrypt(aes_, text.data(), 16, text.data(), nullptr)));
+  EXPECT_TRUE(ok(encrypt(CASEMATE_ECB, {}, text.data(), text.data())));
   EXPECT_EQ(text, encrypted);
-  EXPECT_TRUE(ok(casemate_aes_ecb_decrypt(aes_, text.data(), 16, text.data(), nullptr)));
+  EXPECT_TRUE(ok(casemate_aes_decrypt(aes_, CASEMATE_ECB, nullptr, 0, text.data(), 16, text.data(),
+                                      16, nullptr)));
   EXPECT_EQ(text, plain);
 }
 
-TEST_F(ApiCipher, CtrInGpuMemoryOnAStream) {
-  std::uint8_t* text = upload(zeros);
-  EXPECT_TRUE(ok(casemate_aes_ctr(aes_, plain.data(), 16, text, 16, text, stream_)));
-  EXPECT_EQ(download(text, 16, stream_), encrypted);
+// Each of these modes turns a block of zeros into the encrypted IV.
+TEST_F(ApiCipher, ModesInGpuMemoryOnAStream) {
+  for (const casemate_mode mode : {CASEMATE_CBC, CASEMATE_CTR, CASEMATE_OFB}) {
+    std::uint8_t* text = upload(zeros);
+    EXPECT_TRUE(ok(encrypt(mode, plain, text, text)));
+    EXPECT_EQ(download(text, 16, stream_), encrypted) << mode;
+  }
+}
+
+TEST_F(ApiCipher, XorOntoTheKeystream) {
+  std::uint8_t* keystream = upload({1, 2, 4});
+  const Bytes text{3, 3, 3};
+  EXPECT_TRUE(ok(casemate_xor(gpu_, text.data(), 3, keystream, 3, keystream, 3, stream_)));
+  EXPECT_EQ(download(keystream, 3, stream_), (Bytes{2, 1, 7}));
 }
 
 TEST_F(ApiCipher, GcmInGpuMemoryOnAStream) {
@@ -70,15 +73,19 @@ TEST_F(ApiCipher, GcmInGpuMemoryOnAStream) {
   EXPECT_EQ(download(text, 16, stream_), zeros);
 }
 
-TEST_F(ApiCipher, ABadTagLeavesTheOutputAlone) {
+TEST_F(ApiCipher, ABadTagGivesZerosOrLeavesTheCiphertext) {
   Bytes out = plain;
   EXPECT_TRUE(refused(open(sealed.data(), zeros.data(), out.data()), CASEMATE_INVALID_TAG, "tag"));
-  EXPECT_EQ(out, plain);
+  EXPECT_EQ(out, zeros);
+  out = sealed;
+  EXPECT_TRUE(refused(open(out.data(), zeros.data(), out.data()), CASEMATE_INVALID_TAG, "tag"));
+  EXPECT_EQ(out, sealed);
 }
 
 TEST_F(ApiCipher, EmptyBuffersMayBeNull) {
   Bytes made_tag(16);
-  EXPECT_TRUE(ok(casemate_aes_ecb_encrypt(aes_, nullptr, 0, nullptr, nullptr)));
+  EXPECT_TRUE(
+      ok(casemate_aes_encrypt(aes_, CASEMATE_ECB, nullptr, 0, nullptr, 0, nullptr, 0, nullptr)));
   EXPECT_TRUE(ok(seal(nullptr, 0, nullptr, made_tag.data())));
   EXPECT_NE(made_tag, zeros);
 }
@@ -87,7 +94,7 @@ TEST_F(ApiCipher, OnlySafeTablesAreOffered) {
   for (const char* tables : {"banked-1x1", "banked-32x4", "plain"}) {
     casemate_aes* aes = aes_;
     EXPECT_TRUE(refused(casemate_aes_create(gpu_, key.data(), 16, tables, &aes),
-                        CASEMATE_BAD_ARGUMENT, "must be 'banked' or 'sg4'"));
+                        CASEMATE_BAD_ARGUMENT, "one of 'banked', 'sg4', 'sg2', 'sg1', not"));
     EXPECT_EQ(aes, nullptr);
   }
 }
@@ -99,17 +106,45 @@ TEST_F(ApiCipher, EachRefusalHasItsStatus) {
   casemate_gcm* gcm = nullptr;
   EXPECT_TRUE(
       refused(casemate_gcm_create(gpu_, in, 17, nullptr, &gcm), CASEMATE_BAD_KEY_LENGTH, "17"));
-  EXPECT_TRUE(
-      refused(casemate_aes_ctr(aes_, in, 12, in, 16, out, nullptr), CASEMATE_BAD_IV_LENGTH, "12"));
-  EXPECT_TRUE(
-      refused(casemate_aes_ecb_decrypt(aes_, in, 17, out, nullptr), CASEMATE_PARTIAL_BLOCK, "17"));
+  EXPECT_TRUE(refused(encrypt(CASEMATE_CTR, Bytes(12), in, out), CASEMATE_BAD_IV_LENGTH, "12"));
+  EXPECT_TRUE(refused(casemate_aes_decrypt(aes_, CASEMATE_CBC, in, 16, in, 17, out, 17, nullptr),
+                      CASEMATE_PARTIAL_BLOCK, "17"));
   EXPECT_TRUE(refused(seal(in, 16, in + 1, out), CASEMATE_OVERLAP, "overlaps"));
   EXPECT_TRUE(refused(seal(in, std::size_t{1} << 36, in, out), CASEMATE_TOO_LONG, "limit"));
   EXPECT_TRUE(refused(seal(in, 16, out, nullptr), CASEMATE_BAD_ARGUMENT, "tag"));
   EXPECT_TRUE(refused(seal(nullptr, 16, out, in), CASEMATE_BAD_ARGUMENT, "input"));
-  EXPECT_TRUE(refused(casemate_aes_ecb_encrypt(nullptr, in, 16, out, nullptr),
-                      CASEMATE_BAD_ARGUMENT, "aes is NULL"));
+  EXPECT_TRUE(
+      refused(casemate_aes_encrypt(nullptr, CASEMATE_ECB, nullptr, 0, in, 16, out, 16, nullptr),
+              CASEMATE_BAD_ARGUMENT, "aes is NULL"));
+  EXPECT_TRUE(refused(encrypt(casemate_mode{}, {}, in, out), CASEMATE_BAD_ARGUMENT,
+                      "0 is no casemate_mode"));
+  EXPECT_TRUE(refused(seal(in, 16, out, in + 15), CASEMATE_OVERLAP, "the tag overlaps an input"));
+  EXPECT_TRUE(refused(open(in, out + 15, out), CASEMATE_OVERLAP, "the output overlaps the tag"));
+  EXPECT_TRUE(
+      refused(casemate_aes_encrypt(aes_, CASEMATE_OFB, out + 1, 16, in, 16, out, 16, nullptr),
+              CASEMATE_OVERLAP, "IV"));
+  EXPECT_TRUE(refused(casemate_xor(gpu_, in, 16, out + 1, 16, out, 16, nullptr), CASEMATE_OVERLAP,
+                      "keystream"));
   EXPECT_EQ(memory, Bytes(64, 9));
+}
+
+TEST_F(ApiCipher, AShortOutputIsRefusedAndALongOneKeepsItsRest) {
+  Bytes out(17, 9);
+  Bytes made_tag(16);
+  const void* in = plain.data();
+  const auto is_short = [](casemate_status status) {
+    return refused(status, CASEMATE_SHORT_OUTPUT, "the output has 15 bytes, but needs 16");
+  };
+  EXPECT_TRUE(is_short(encrypt(CASEMATE_ECB, {}, in, out.data(), 15)));
+  EXPECT_TRUE(is_short(casemate_xor(gpu_, in, 16, in, 16, out.data(), 15, nullptr)));
+  EXPECT_TRUE(is_short(casemate_gcm_seal(gcm_, in, 12, nullptr, 0, in, 16, out.data(), 15,
+                                         made_tag.data(), nullptr)));
+  EXPECT_TRUE(
+      is_short(casemate_gcm_open(gcm_, in, 12, nullptr, 0, in, 16, in, out.data(), 15, nullptr)));
+  EXPECT_EQ(out, Bytes(17, 9));
+  EXPECT_TRUE(ok(encrypt(CASEMATE_ECB, {}, in, out.data(), 17)));
+  EXPECT_EQ(Bytes(out.begin(), out.end() - 1), encrypted);
+  EXPECT_EQ(out.back(), 9);
 }
 
 }  // namespace

@@ -18,7 +18,9 @@ TEST_F(ApiGpu, DescribesTheCpuBackEnd) {
   EXPECT_STREQ(info->backend, "cpu");
   EXPECT_STREQ(info->tables[0], "banked");
   EXPECT_STREQ(info->tables[1], "sg4");
-  EXPECT_EQ(info->tables[2], nullptr);
+  EXPECT_STREQ(info->tables[2], "sg2");
+  EXPECT_STREQ(info->tables[3], "sg1");
+  EXPECT_EQ(info->tables[4], nullptr);
 }
 
 TEST_F(ApiGpu, AFailureClearsTheHandle) {
@@ -62,6 +64,19 @@ TEST_F(ApiGpu, ACopyOntoPartOfItselfIsRefused) {
                       "overlap"));
   EXPECT_TRUE(ok(casemate_gpu_memcpy(gpu_, memory + 2, memory, 2, nullptr)));
   EXPECT_EQ(download(memory, 4), (Bytes{1, 2, 1, 2}));
+}
+
+TEST_F(ApiGpu, OnlyItsOwnAllocationsAreFreed) {
+  Bytes host(4);
+  std::uint8_t* memory = upload({1, 2, 3, 4});
+  EXPECT_TRUE(refused(casemate_gpu_check_address(gpu_, host.data()), CASEMATE_NOT_GPU_MEMORY,
+                      "not in GPU memory"));
+  EXPECT_TRUE(
+      refused(casemate_gpu_free(gpu_, host.data()), CASEMATE_NOT_GPU_MEMORY, "not in GPU memory"));
+  EXPECT_TRUE(ok(casemate_gpu_check_address(gpu_, memory + 3)));
+  EXPECT_TRUE(
+      refused(casemate_gpu_free(gpu_, memory + 1), CASEMATE_BAD_ARGUMENT, "casemate_gpu_malloc"));
+  EXPECT_EQ(download(memory, 4), (Bytes{1, 2, 3, 4}));
 }
 
 TEST_F(ApiGpu, AnEventOrdersTwoStreams) {

@@ -3,6 +3,7 @@ import random
 import sysconfig
 
 import pytest
+from cryptography.hazmat.decrepit.ciphers.modes import OFB
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from hypothesis import HealthCheck, settings
 
@@ -40,10 +41,11 @@ def noise():
 
 @pytest.fixture(scope="session")
 def reference():
-    """`cryptography`'s AES: CTR with an IV, and ECB without."""
+    """OpenSSL's AES, through `cryptography`. By default CTR with an IV, and ECB without."""
 
-    def run(key, data, iv=None, decrypt=False):
-        cipher = Cipher(algorithms.AES(key), modes.ECB() if iv is None else modes.CTR(iv))
+    def run(key, data, iv=None, decrypt=False, mode="ctr"):
+        with_iv = {"ctr": modes.CTR, "cbc": modes.CBC, "ofb": OFB}
+        cipher = Cipher(algorithms.AES(key), modes.ECB() if iv is None else with_iv[mode](iv))
         context = cipher.decryptor() if decrypt else cipher.encryptor()
         return context.update(data) + context.finalize()
 
@@ -68,3 +70,24 @@ def download():
         return bytes(host)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def placed(upload, download):
+    class Placed:
+        """Bytes in host or GPU memory, at an offset, with guards on both sides."""
+
+        def __init__(self, data, on_gpu, offset=0):
+            self._before, self._after = b"<" * (32 + offset), b">" * 48
+            whole = self._before + data + self._after
+            self._whole = upload(whole) if on_gpu else memoryview(bytearray(whole))
+            self._read = download if on_gpu else bytes
+            self.view = self._whole[len(self._before) : -len(self._after)]
+
+        def read(self):
+            whole = self._read(self._whole)
+            assert whole.startswith(self._before)
+            assert whole.endswith(self._after)
+            return whole[len(self._before) : -len(self._after)]
+
+    return Placed

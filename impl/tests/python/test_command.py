@@ -9,8 +9,8 @@ import pytest
 
 import casemate
 from casemate import cli
-from casemate._bench import table, works
-from casemate._bench.measure import Row
+from casemate._bench import sweep, table, works
+from casemate._bench.measure import Figure, Row
 from casemate._bench.timing import Timing
 
 QUICK = ["bench", "--seconds", "0", "--size"]
@@ -25,7 +25,7 @@ def test_info(capsys, gpu):
     info = run_json(capsys, "info")
     assert (info["backend"], info["name"]) == (gpu.backend, gpu.name)
     assert info["version"] == importlib.metadata.version("casemate")
-    assert info["tables"] == ["banked", "sg4"]
+    assert info["tables"] == ["banked", "sg4", "sg2", "sg1"]
     assert cli.main(["info"]) == 0
     assert gpu.architecture in capsys.readouterr().out
 
@@ -48,17 +48,35 @@ def test_bench_checks_every_row(capsys):
     assert [row["name"] for row in rows] == [work.name for work in works.WORKS]
     for row in rows:
         assert row["correct"]
-        assert row["size"] == (992 if "ecb" in row["name"] else 1001)
-        assert row["casemate"]["samples"] == 5
-        assert (row["openssl"] is not None) == ("aes" in row["name"])
+        assert row["size"] == (992 if "ecb" in row["name"] or "cbc" in row["name"] else 1001)
+        assert row["name"] == "host/copy" or row["casemate"]["samples"] == 5
+        assert (row["openssl_in_cache"] is not None) == ("aes" in row["name"])
+        assert (row["openssl"] is not None) == ("aes" in row["name"] or row["name"] == "host/copy")
         assert row["target"] is None
 
 
 def test_bench_shares_openssl_among_threads(capsys, monkeypatch):
-    monkeypatch.setattr("casemate._bench.peer.threads_for", lambda size: 3)
+    monkeypatch.setattr("casemate._bench.host.threads_for", lambda size, least_share=0: 3)
     report = run_json(capsys, *QUICK, "1001", "--filter", "GPU/aes*")
     assert report["openssl_threads"] == 3
-    assert [row["correct"] for row in report["rows"]] == [True] * 7
+    assert [row["correct"] for row in report["rows"]] == [True] * 8
+
+
+def test_bench_runs_whole_messages_in_a_batch(capsys):
+    rows = run_json(capsys, *QUICK, "82000", "--filter", "batch/*")["rows"]
+    assert [(row["size"], row["correct"]) for row in rows] == [(5 * 16384, True)] * 3
+
+
+def test_bench_fails_a_refused_tag(capsys, monkeypatch):
+    class Refusing(casemate.AESGCM):
+        def decrypt(self, *arguments):
+            super().decrypt(*arguments)
+            raise casemate.InvalidTag
+
+    monkeypatch.setattr(casemate, "AESGCM", Refusing)
+    assert not run_json(capsys, *QUICK, "16", "--filter", "gpu/*open", status=1)["rows"][0][
+        "correct"
+    ]
 
 
 @pytest.mark.parametrize("memory", ["gpu", "host"])
@@ -80,7 +98,9 @@ def test_bench_fails_a_wrong_output(capsys, monkeypatch, memory, fault):
 
     monkeypatch.setattr(casemate, "AES", Faulty)
     assert cli.main([*QUICK, "1KiB", "--filter", f"{memory}/aes-128-ctr"]) == 1
-    assert capsys.readouterr().out.endswith("WRONG\n")
+    assert "WRONG\n" in capsys.readouterr().out
+    assert cli.main([*QUICK, "16", "--sweep", "--filter", f"{memory}/aes-128-ctr"]) == 1
+    assert "WRONG; beats" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
@@ -115,5 +135,59 @@ def test_targets_are_for_one_size_on_two_gpus():
 )
 def test_a_row_is_judged_by_its_median(seconds, verdict):
     timing = Timing.of([0.1, seconds, seconds, seconds, 9], size=100 * 10**9)
-    line = table.line(Row("row", 1, True, timing, None, works.Target(100, 200)))
+    line = table.line(Row("row", 1, True, timing, target=works.Target(100, 200)))
     assert line.endswith(verdict if "below" in verdict else f"meets {verdict}")
+
+
+def test_the_sweep_checks_every_size(capsys):
+    curves = run_json(capsys, *QUICK, "100", "--sweep")["curves"]
+    assert len(curves) == 8
+    for curve in curves:
+        assert curve["correct"]
+        steps = curve["steps"]
+        assert [step["round"]["size"] for step in steps] == [16, 32, 64]
+        assert [step["unaligned"]["size"] for step in steps] == [16, 32, 64]
+        blocks = "ecb" in curve["name"] or "cbc" in curve["name"]
+        odd = [step["odd"] and step["odd"]["size"] for step in steps]
+        assert odd == ([None, 16, 48] if blocks else [15, 31, 63])
+    assert sweep.sizes_up_to(sweep.TOP_BYTES)[-4:] == [64 << 20, 256 << 20, 1 << 30, 4 << 30]
+
+
+def test_a_filter_that_leaves_nothing_to_sweep(capsys):
+    assert cli.main(["bench", "--sweep", "--filter", "copy/*"]) == 2
+    assert "none of the sweep's rows" in capsys.readouterr().err
+
+
+def curve_of(ours, odd=None, one_core=None, all_cores=None):
+    """The times are in microseconds, for 1, 2, 4 ... KiB."""
+    steps = []
+    for i in range(len(ours)):
+        size = 1024 << i
+        a, b, c, d = (
+            Timing.of([(us or ours)[i] / 1e6], size) for us in (ours, odd, one_core, all_cores)
+        )
+        steps.append(sweep.Step(size, Figure(size, True, a), Figure(size, True, b), None, c, d))
+    return sweep.Curve.of("curve", steps)
+
+
+@pytest.mark.parametrize(
+    ("ours", "odd", "cliffs"),
+    [
+        ([10, 10, 20, 40], [19, 19, 34, 64], []),
+        ([30, 40, 20, 40], None, [(2048, "2.0 times as long as a larger size")]),
+        ([10, 10, 40, 80], None, [(4096, "2.0 times as long for each byte")]),
+        ([10, 10, 20, 40], [10, 10, 20, 66], [(8192, "the odd length takes")]),
+    ],
+)
+def test_cliffs(ours, odd, cliffs):
+    curve = curve_of(ours, odd)
+    for found, (size, words) in zip(curve.cliffs, cliffs, strict=True):
+        assert found.size == size
+        assert words in found.reason
+    assert ("no cliff" in next(table.summary_lines(curve))) == (not cliffs)
+
+
+def test_openssl_is_beaten_only_from_where_it_stays_beaten():
+    curve = curve_of([10, 10, 10, 10], one_core=[11, 9, 20, 40], all_cores=[11, 11, 9, 20])
+    assert "on one core from 4 KiB, on all cores from 8 KiB" in next(table.summary_lines(curve))
+    assert curve_of([10, 10], one_core=[11, 9]).beats_one_core_from is None

@@ -155,6 +155,42 @@ def test_a_tensor_on_another_device_is_never_touched(aes):
     assert elsewhere.streams == []
 
 
+def test_a_host_address_that_claims_gpu_memory(gpu):
+    array = np.zeros(16, np.uint8)
+    mislabelled = OnlyDLPack(
+        types.SimpleNamespace(
+            __dlpack_device__=gpu.malloc(1).__dlpack_device__,
+            __dlpack__=lambda stream, **options: array.__dlpack__(**options),
+        )
+    )
+    for call in (
+        lambda: casemate.AES(KEY).encrypt(mislabelled, "ecb"),
+        lambda: casemate.AES(KEY).encrypt(IV, "ecb", out=mislabelled),
+        lambda: casemate.AESGCMBatch([KEY]).encrypt([IV], IV, tags_out=mislabelled),
+        lambda: casemate.xor(IV, mislabelled),
+        lambda: gpu.malloc(16).copy_to(mislabelled),
+    ):
+        with pytest.raises(casemate.NotGPUMemory, match="its address is not in GPU memory"):
+            call()
+    assert not array.any()
+
+
+def test_a_gpu_address_that_claims_host_memory(upload):
+    mislabelled = OnlyDLPack(upload(KEY))
+    mislabelled.__dlpack_device__ = lambda: (1, 0)
+    with pytest.raises(ValueError, match="keys claims host memory, but lies on"):
+        casemate.AESBatch(mislabelled, key_size=16)
+
+
+def test_a_batch_takes_its_stream_and_its_results_from_the_library(download, cupy):
+    cupy.stream = SIDE_STREAM
+    batch, tensor = casemate.AESGCMBatch([KEY, IV], gpu=CPU), cupy.array(DATA)
+    sizes = OnlyDLPack(np.array([4, 60]))
+    sealed, tags = batch.encrypt([IV, IV], tensor, sizes=sizes)
+    assert tensor.streams == sealed.streams == tags.streams == [SIDE_STREAM]
+    assert download(batch.decrypt([IV, IV], sealed, tags, sizes=sizes).inner) == DATA
+
+
 @pytest.mark.parametrize("wrap", [OnlyDLPack, BeforeVersionOne])
 def test_an_unknown_library_is_ordered_with_the_default_stream(
     aes, expected, upload, download, wrap

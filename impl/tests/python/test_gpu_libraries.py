@@ -159,7 +159,7 @@ def test_pytorch_host_tensors_and_parameters(aes, reference, noise):
 def test_a_bad_tag_releases_no_plaintext(library, noise):
     sealed = bytearray(AESGCM(KEY).encrypt(NONCE, noise(SIZE), None))
     sealed[SIZE // 2] ^= 1
-    out = library.upload(bytes(SIZE))
+    out = library.upload(noise(SIZE))
     with pytest.raises(casemate.InvalidTag):
         casemate.AESGCM(KEY).decrypt(NONCE, library.upload(sealed), None, out=out)
     assert library.download(out) == bytes(SIZE)
@@ -201,6 +201,21 @@ def test_open_is_ordered_in_its_stream(library, noise):
             result = gcm.decrypt(NONCE, tensor, None)
             tensor[:] = 0
             assert library.download(result) == data
+
+
+def test_a_batch_is_ordered_in_its_stream(library, noise):
+    keys, nonces, data = [KEY, KEY[::-1]], [NONCE, NONCE[::-1]], noise(2 * 4096)
+    expected = [AESGCM(keys[i]).encrypt(nonces[i], data[4096 * i :][:4096], None) for i in (0, 1)]
+    batch = casemate.AESGCMBatch(keys)
+    with library.on_stream():
+        source, tensor = library.upload(data), library.upload(bytes(len(data)))
+        for cycles in STALLS:
+            library.stall(cycles)
+            tensor[:] = source
+            sealed, tags = batch.encrypt(nonces, tensor.reshape(2, -1))
+            tensor[:] = 0
+            assert library.download(sealed) == b"".join(each[:-16] for each in expected)
+            assert library.download(tags) == b"".join(each[-16:] for each in expected)
 
 
 def test_a_host_output_waits_for_the_stream(library, aes, reference, noise):

@@ -65,6 +65,23 @@ def test_bad_allocations_and_targets(malloc):
         malloc(8).copy_to(bytes(8))
 
 
+@given(start=st.none() | st.integers(-12, 12), stop=st.none() | st.integers(-12, 12))
+def test_a_slice_is_a_view_that_keeps_its_memory(upload, download, start, stop):
+    expected = bytearray(range(10))
+    assert download(upload(expected)[start:stop]) == expected[start:stop]
+    buffer = upload(expected)
+    expected[start:stop] = zeros = bytes(len(expected[start:stop]))
+    buffer[start:stop].copy_from(zeros)
+    assert download(buffer) == expected
+
+
+def test_only_plain_slices(gpu):
+    with pytest.raises(ValueError, match="no step"):
+        gpu.malloc(8)[::2]
+    with pytest.raises(casemate.WrongType, match="must be a slice, not int"):
+        gpu.malloc(8)[0]
+
+
 def test_protected_memory_is_zero_after_reuse(context, noise, download):
     used = context.malloc(SIZE)
     used.copy_from(noise(SIZE))

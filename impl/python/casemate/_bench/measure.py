@@ -1,15 +1,34 @@
-"""Times one row through the public API, and checks all of its output."""
+"""Times one row through the public API or OpenSSL, and checks all of its output."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import casemate
-from casemate._bench import peer
-from casemate._bench.timing import Timing, time_call
-from casemate._bench.works import CipherWork, CopyWork, Target, Work, targets_apply
+from casemate import _peer
+from casemate._bench import host, peer
+from casemate._bench.arena import Arena, Memory
+from casemate._bench.calls import cipher_call
+from casemate._bench.timing import Budget, Timing
+from casemate._bench.works import (
+    BATCH_MESSAGE_BYTES,
+    CipherWork,
+    CopyWork,
+    Target,
+    Work,
+    XorWork,
+    targets_apply,
+)
 
-Memory = memoryview | casemate.GPUBuffer
-Output = Memory | casemate.SecureBuffer
+# With its output, a thread's share stays in its core's own cache.
+_CACHED_SHARE_BYTES = 256 << 10
+
+
+@dataclass(frozen=True)
+class Figure:
+    size: int
+    correct: bool
+    timing: Timing
 
 
 @dataclass(frozen=True)
@@ -17,133 +36,144 @@ class Row:
     name: str
     size: int
     correct: bool
-    casemate: Timing
-    openssl: Timing | None
-    target: Target | None
+    casemate: Timing | None
+    openssl: Timing | None = None
+    openssl_in_cache: Timing | None = None
+    target: Target | None = None
+
+
+def unit_of(work: CipherWork) -> int:
+    """The sizes that a message may have are its multiples."""
+    return peer.BLOCK_BYTES if work.mode in {"ecb", "cbc"} else 1
+
+
+def fit(work: CipherWork, size: int) -> int:
+    unit = BATCH_MESSAGE_BYTES if work.batch and size > BATCH_MESSAGE_BYTES else unit_of(work)
+    return size - size % unit
 
 
 class Bench:
-    """Holds the host memory, which is slow to fault in, for all rows."""
-
-    def __init__(self, gpu: casemate.GPU, size: int, budget: float) -> None:
+    def __init__(self, gpu: casemate.GPU, size: int, budget: Budget) -> None:
         self._gpu = gpu
         self._size = size
         self._budget = budget
-        self._data = memoryview(bytearray(size))
-        peer.randomize(self._data)
-        self._zeros = memoryview(bytes(size + peer.TAG_BYTES))
-        self._reference = memoryview(bytearray(size + peer.TAG_BYTES))
-        self._spare = memoryview(bytearray(size))
-        self._output = bytearray(size + peer.TAG_BYTES)
+        self._arena = Arena(gpu, size)
+        # Rows that do the same work share their keys, and so OpenSSL's results and times.
+        self._random_cipher = functools.cache(peer.Cipher.random)
+        self._openssl = functools.cache(self._time_openssl)
 
-    def run(self, work: Work) -> Row:
-        if isinstance(work, CipherWork):
-            return self._cipher(work)
-        if work.way == "on-gpu":
-            return self._copy_on_gpu(work)
-        if not work.secure:
-            return self._copy_across(work, self._gpu.malloc(self._size))
-        with casemate.Context(gpu=self._gpu) as context:
-            return self._copy_across(work, context.malloc(self._size))
+    def row(self, work: Work) -> Row:
+        if isinstance(work, XorWork):
+            figure = self._xor()
+            return Row(work.name, figure.size, figure.correct, figure.timing)
+        target = work.target if targets_apply(self._gpu.name, self._size) else None
+        if isinstance(work, CopyWork):
+            figure = self._copy(work)
+            ours, theirs = (None, figure.timing) if work.way == "on-host" else (figure.timing, None)
+            return Row(work.name, figure.size, figure.correct, ours, theirs, target=target)
+        size = fit(work, self._size)
+        threads = host.threads_for(size)
+        in_cache = self.openssl(work, min(size, threads * _CACHED_SHARE_BYTES), threads)
+        openssl = self.openssl(work, size, threads)
+        figure = self.cipher(work, size)
+        return Row(work.name, size, figure.correct, figure.timing, openssl, in_cache, target)
 
-    def _cipher(self, work: CipherWork) -> Row:
-        cipher = peer.Cipher.random(work.mode, work.key_bits)
-        size = self._size - (self._size % peer.BLOCK_BYTES if work.mode == "ecb" else 0)
-        source, expected = self._data[:size], self._reference[: size + cipher.tag_bytes]
+    def cipher(self, work: CipherWork, size: int, offsets: tuple[int, int] = (0, 0)) -> Figure:
+        """The offsets are those of the input and the output from an aligned address."""
+        arena, cipher, (start, out_start) = self._arena, self._cipher_for(work, size), offsets
         opens = work.mode == "gcm" and not work.encrypt
-        peer.reference(cipher, work.encrypt or opens, source, expected)
-        openssl = self._time_openssl(cipher, work.encrypt, source, expected)
+        result = arena.reference(cipher, work.encrypt or opens, size, start)
+        data: Memory
         if opens:
-            source, expected = expected, source
-
-        data: Memory = self._upload(source) if work.on_gpu else source
-        out = self._gpu.malloc(len(expected)) if work.on_gpu else self._host_output(len(expected))
-        timing = self._time(
-            self._cipher_call(work, cipher, data, out), out, size, queued=work.on_gpu
-        )
-        return self._row(work, size, self._holds(out, expected), timing, openssl)
-
-    def _cipher_call(
-        self, work: CipherWork, cipher: peer.Cipher, data: Memory, out: Memory
-    ) -> Callable[[], object]:
-        mode, iv = cipher.mode, cipher.iv or None
-        if mode == "gcm":
-            gcm = casemate.AESGCM(cipher.key, work.tables, gpu=self._gpu)
-            gcm_method = gcm.encrypt if work.encrypt else gcm.decrypt
-            return lambda: gcm_method(cipher.iv, data, None, out)
-        aes = casemate.AES(cipher.key, work.tables, gpu=self._gpu)
-        aes_method = aes.encrypt if work.encrypt else aes.decrypt
-        return lambda: aes_method(data, mode, iv, out)
-
-    def _time_openssl(
-        self, cipher: peer.Cipher, encrypt: bool, text: memoryview, reference: memoryview
-    ) -> Timing:
-        shares = peer.Shares(cipher, len(text), peer.threads_for(len(text)))
-        out = self._host_output(len(text))
-        if cipher.mode != "gcm":
-            timing = shares.time(encrypt, text, out, self._budget)
-        elif encrypt:
-            timing = shares.time(True, text, out, self._budget)
-            shares.run(False, out, out)
+            data = arena.upload(result, start) if work.on_gpu else result
+            result = arena.data[start : start + size]
         else:
-            shares.run(True, text, self._spare)
-            timing = shares.time(False, self._spare, out, self._budget)
-        if not self._holds(out, text if cipher.mode == "gcm" else reference):
+            data = (arena.gpu_data if work.on_gpu else arena.data)[start : start + size]
+        out = (arena.gpu_output if work.on_gpu else arena.output)[
+            out_start : out_start + len(result)
+        ]
+        call = cipher_call(self._gpu, work, cipher, data, out)
+        return self._time(call, size, out, result, queued=work.on_gpu)
+
+    def openssl(self, work: CipherWork, size: int, threads: int) -> Timing:
+        return self._openssl(self._cipher_for(work, size), work.encrypt, size, threads)
+
+    def _cipher_for(self, work: CipherWork, size: int) -> peer.Cipher:
+        return self._random_cipher(
+            work.mode, work.key_bits, peer.batch_count(size) if work.batch else 1
+        )
+
+    def _time_openssl(self, cipher: peer.Cipher, encrypt: bool, size: int, threads: int) -> Timing:
+        text, out = self._arena.data[:size], self._arena.output[:size]
+        shares = peer.Shares(cipher, text, threads if peer.can_share(cipher, encrypt) else 1)
+        source = text
+        if cipher.mode == "gcm" and not encrypt:
+            source = self._arena.spare(size)
+            shares.run(True, text, source)
+        host.clear(out)
+        timing = self._budget.time_rounds(functools.partial(shares.run, encrypt, source, out), size)
+        if cipher.mode == "gcm" and encrypt:
+            shares.run(False, out, out)
+        expected = text if cipher.mode == "gcm" else self._arena.reference(cipher, encrypt, size)
+        if not host.equal(out, expected):
             raise casemate.Error("OpenSSL's threads gave the wrong output")
         return timing
 
-    def _copy_on_gpu(self, work: CopyWork) -> Row:
-        source, out = self._upload(self._data), self._gpu.malloc(self._size)
-        timing = self._time(lambda: out.copy_from(source), out, self._size, queued=True)
-        return self._row(work, self._size, self._holds(out, self._data), timing)
+    def _xor(self) -> Figure:
+        """With the keystream of CTR, the result is that of CTR."""
+        arena, size, cipher = self._arena, self._size, self._random_cipher("ctr", 128, 1)
+        made = arena.output[:size]
+        host.clear(made)
+        peer.reference(cipher, True, made, made)
+        data, keystream, out = arena.gpu_data[:size], arena.upload(made), arena.gpu_output[:size]
+        call = functools.partial(casemate.xor, data, keystream, out, gpu=self._gpu)
+        return self._time(call, size, out, arena.reference(cipher, True, size), queued=True)
+
+    def _copy(self, work: CopyWork) -> Figure:
+        arena, size = self._arena, self._size
+        data, out = arena.data[:size], arena.output[:size]
+        if work.way == "on-host":
+            host.clear(out)
+            run = functools.partial(_peer.copy, data, out, host.threads_for(size))
+            timing = self._budget.time_rounds(run, size)
+            return Figure(size, host.equal(out, data), timing)
+        if work.secure:
+            with casemate.Context(gpu=self._gpu) as context:
+                return self._copy_across(work, context.malloc(size))
+        buffer = arena.gpu_output[:size]
+        if work.way != "on-gpu":
+            return self._copy_across(work, buffer)
+        source = arena.gpu_data[:size]
+        return self._time(lambda: buffer.copy_from(source), size, buffer, data, queued=True)
 
     def _copy_across(
         self, work: CopyWork, buffer: casemate.GPUBuffer | casemate.SecureBuffer
-    ) -> Row:
-        out: Output
+    ) -> Figure:
+        size = self._size
+        data, out = self._arena.data[:size], self._arena.output[:size]
         if work.way == "to-gpu":
-            out = buffer
-            timing = self._time(lambda: buffer.copy_from(self._data), out, self._size)
-        else:
-            buffer.copy_from(self._data)
-            out = host = self._host_output(self._size)
-            timing = self._time(lambda: buffer.copy_to(host), out, self._size)
-        return self._row(work, self._size, self._holds(out, self._data), timing)
+            return self._time(lambda: buffer.copy_from(data), size, buffer, data)
+        buffer.copy_from(data)
+        return self._time(lambda: buffer.copy_to(out), size, out, data)
 
     def _time(
-        self, call: Callable[[], object], out: Output, size: int, queued: bool = False
-    ) -> Timing:
+        self,
+        call: Callable[[], object],
+        size: int,
+        out: Memory | casemate.SecureBuffer,
+        expected: memoryview,
+        queued: bool = False,
+    ) -> Figure:
+        refused = False
+
         def call_and_wait() -> None:
-            call()
-            self._gpu.synchronize()
+            nonlocal refused
+            try:
+                call()
+            except casemate.InvalidTag:
+                refused = True
+            if queued:
+                self._gpu.synchronize()
 
-        timed = call_and_wait if queued else call
-        timed()
-        # So that the check sees only what the later calls wrote.
-        if isinstance(out, memoryview):
-            out[:] = self._zeros[: len(out)]
-        else:
-            out.copy_from(self._zeros[: len(out)])
-        return time_call(timed, size, self._budget)
-
-    def _holds(self, out: Output, expected: memoryview) -> bool:
-        if not isinstance(out, memoryview):
-            host = self._host_output(len(out))
-            host[:] = self._zeros[: len(out)]
-            out.copy_to(host)
-        # startswith is a memcmp, while memoryviews compare one element at a time.
-        return self._output.startswith(expected)
-
-    def _host_output(self, size: int) -> memoryview:
-        return memoryview(self._output)[:size]
-
-    def _upload(self, source: memoryview) -> casemate.GPUBuffer:
-        buffer = self._gpu.malloc(len(source))
-        buffer.copy_from(source)
-        return buffer
-
-    def _row(
-        self, work: Work, size: int, correct: bool, timing: Timing, openssl: Timing | None = None
-    ) -> Row:
-        target = work.target if targets_apply(self._gpu.name, size) else None
-        return Row(work.name, size, correct, timing, openssl, target)
+        timing = self._budget.time_call(call_and_wait, lambda: self._arena.spoil(out), size)
+        return Figure(size, not refused and self._arena.holds(out, expected), timing)

@@ -2,86 +2,91 @@
 
 import os
 from dataclasses import dataclass
-from typing import Literal
 
-from casemate import _openssl
-from casemate._bench.timing import Timing, samples_for
+from casemate import _peer
+from casemate._bench import host
+from casemate._bench.works import BATCH_MESSAGE_BYTES, Mode
 
 BLOCK_BYTES = 16
 TAG_BYTES = 16
-_IV_BYTES = {"ecb": 0, "ctr": 16, "gcm": 12}
-
-# A smaller share takes a thread longer to hand over than to encrypt.
-_MIN_SHARE_BYTES = 32 << 10
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0))
-
-
-def threads_for(size: int) -> int:
-    return max(1, min(cores(), size // _MIN_SHARE_BYTES))
+_IV_BYTES = {"ecb": 0, "cbc": 16, "ctr": 16, "gcm": 12}
 
 
 @dataclass(frozen=True)
 class Cipher:
-    mode: Literal["ecb", "ctr", "gcm"]
-    key: bytes
-    iv: bytes
+    """Keys and IVs: of one message, or of a batch whose messages are all of one size."""
+
+    mode: Mode
+    key_bytes: int
+    count: int
+    keys: bytes
+    ivs: bytes
 
     @classmethod
-    def random(cls, mode: Literal["ecb", "ctr", "gcm"], key_bits: int) -> "Cipher":
-        return cls(mode, os.urandom(key_bits // 8), os.urandom(_IV_BYTES[mode]))
+    def random(cls, mode: Mode, key_bits: int, count: int = 1) -> "Cipher":
+        keys, ivs = os.urandom(count * key_bits // 8), os.urandom(count * _IV_BYTES[mode])
+        return cls(mode, key_bits // 8, count, keys, ivs)
 
-    @property
-    def tag_bytes(self) -> int:
-        return TAG_BYTES if self.mode == "gcm" else 0
+    def tag_bytes(self, messages: int) -> int:
+        return messages * TAG_BYTES if self.mode == "gcm" else 0
 
-    def iv_at(self, offset: int) -> bytes:
-        """The counter at that offset of a CTR text, or a nonce of its own for a GCM message."""
-        value = int.from_bytes(self.iv) + offset // BLOCK_BYTES
-        return (value % (1 << 8 * len(self.iv))).to_bytes(len(self.iv))
+
+def batch_count(size: int) -> int:
+    return max(1, size // BATCH_MESSAGE_BYTES)
 
 
 class Shares:
-    """A text cut into one share for each thread.
+    """A text dealt out to threads.
 
-    OpenSSL cannot spread one GCM message over threads, so each share is a message with its own
-    tag. In the other modes the shares make up the one message.
+    A batch is dealt out by messages, and one message is cut into a share for each thread. OpenSSL
+    cannot spread one GCM message over threads, so there each share is a message with its own tag.
+    CBC can be cut only to decrypt, so `text` is then the ciphertext.
     """
 
-    def __init__(self, cipher: Cipher, size: int, threads: int) -> None:
+    def __init__(self, cipher: Cipher, text: memoryview, threads: int) -> None:
         self._cipher = cipher
-        self._size = size
-        step = -(-size // (threads * BLOCK_BYTES)) * BLOCK_BYTES
-        self._parts = [slice(start, min(start + step, size)) for start in range(0, size, step)]
-        self.tags = [memoryview(bytearray(cipher.tag_bytes)) for _ in self._parts]
+        self._threads = threads
+        if cipher.count > 1:
+            self._step, self._ivs = len(text) // cipher.count, cipher.ivs
+        else:
+            self._step = -(-len(text) // (threads * BLOCK_BYTES)) * BLOCK_BYTES
+            starts = range(0, len(text), self._step)
+            self._ivs = b"".join(_iv_at(cipher, text, start) for start in starts)
+        self.tags = memoryview(bytearray(cipher.tag_bytes(-(-len(text) // self._step))))
 
     def run(
         self, encrypt: bool, source: memoryview, target: memoryview, rounds: int = 1
     ) -> list[float]:
         cipher = self._cipher
-        messages = [
-            (cipher.iv_at(part.start), source[part], target[part], tag)
-            for part, tag in zip(self._parts, self.tags, strict=True)
-        ]
-        name = f"aes-{8 * len(cipher.key)}-{cipher.mode}"
-        return _openssl.run(name, encrypt, cipher.key, messages, rounds)
+        name = f"aes-{8 * cipher.key_bytes}-{cipher.mode}"
+        return _peer.cipher(
+            name,
+            encrypt,
+            cipher.keys,
+            self._ivs,
+            source,
+            target,
+            self.tags,
+            self._step,
+            self._threads,
+            rounds,
+        )
 
-    def time(self, encrypt: bool, source: memoryview, target: memoryview, budget: float) -> Timing:
-        samples = samples_for(budget, min(self.run(encrypt, source, target, rounds=2)))
-        # The first round also waits for the threads to start.
-        return Timing.of(self.run(encrypt, source, target, 1 + samples)[1:], self._size)
+
+def _iv_at(cipher: Cipher, text: memoryview, offset: int) -> bytes:
+    if cipher.mode == "cbc" and offset != 0:
+        return bytes(text[offset - BLOCK_BYTES : offset])
+    value = int.from_bytes(cipher.ivs) + offset // BLOCK_BYTES
+    return (value % (1 << 8 * len(cipher.ivs))).to_bytes(len(cipher.ivs))
+
+
+def can_share(cipher: Cipher, encrypt: bool) -> bool:
+    return cipher.count > 1 or not (cipher.mode == "cbc" and encrypt)
 
 
 def reference(cipher: Cipher, encrypt: bool, source: memoryview, target: memoryview) -> None:
-    """Writes the result of one whole message on one thread, and after it any tag."""
-    whole = Shares(cipher, len(source), threads=1)
-    whole.run(encrypt, source, target)
-    target[len(source) :] = whole.tags[0]
-
-
-def randomize(buffer: memoryview) -> None:
-    """Far quicker than os.urandom at a gibibyte."""
-    shares = Shares(Cipher.random("ctr", 128), len(buffer), threads_for(len(buffer)))
-    shares.run(True, buffer, buffer)
+    """Writes the result, and after it any tags."""
+    whole = not can_share(cipher, encrypt) or (cipher.mode == "gcm" and cipher.count == 1)
+    shares = Shares(cipher, source, 1 if whole else host.threads_for(len(source)))
+    shares.run(encrypt, source, target[: len(source)])
+    target[len(source) :] = shares.tags

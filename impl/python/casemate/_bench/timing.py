@@ -5,8 +5,9 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-MIN_SAMPLES = 5
-MAX_SAMPLES = 10_000
+_MAX_SAMPLES = 10_000
+# OpenSSL is steady over a round this long, and repeating it would be most of a sweep's time.
+_LONG_ROUND_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -18,24 +19,43 @@ class Timing:
 
     @classmethod
     def of(cls, seconds: Sequence[float], size: int) -> "Timing":
-        low, median, high = statistics.quantiles(seconds, n=4, method="inclusive")
+        low = median = high = seconds[0]
+        if len(seconds) > 1:
+            low, median, high = statistics.quantiles(seconds, n=4, method="inclusive")
         return cls(len(seconds), median, (high - low) / median, size / median / 1e9)
 
 
-def samples_for(budget: float, seconds_each: float) -> int:
-    return max(MIN_SAMPLES, min(MAX_SAMPLES, int(budget / seconds_each)))
+@dataclass(frozen=True)
+class Budget:
+    """For one figure."""
 
+    seconds: float
+    least_samples: int
 
-def time_call(call: Callable[[], object], size: int, budget: float) -> Timing:
-    """Warms up for a fifth of the budget, then times single calls for about the budget."""
+    def time_call(
+        self, call: Callable[[], object], reset: Callable[[], object], size: int
+    ) -> Timing:
+        """Warms up, resets what that wrote, and then times single calls."""
 
-    def once() -> float:
-        start = time.perf_counter()
-        call()
-        return time.perf_counter() - start
+        def sample(seconds: float, least: int) -> list[float]:
+            samples: list[float] = []
+            end = time.perf_counter() + seconds
+            while len(samples) < least or (
+                time.perf_counter() < end and len(samples) < _MAX_SAMPLES
+            ):
+                start = time.perf_counter()
+                call()
+                samples.append(time.perf_counter() - start)
+            return samples
 
-    warm = time.perf_counter() + budget / 5
-    estimate = once()
-    while time.perf_counter() < warm:
-        estimate = once()
-    return Timing.of([once() for _ in range(samples_for(budget, estimate))], size)
+        sample(self.seconds / 5, 1)
+        reset()
+        return Timing.of(sample(self.seconds, self.least_samples), size)
+
+    def time_rounds(self, run: Callable[[int], list[float]], size: int) -> Timing:
+        """`run` takes a number of rounds, and returns the seconds of each."""
+        first = run(1)
+        if first[0] >= max(self.seconds, _LONG_ROUND_SECONDS):
+            return Timing.of(first, size)
+        rounds = max(self.least_samples, min(_MAX_SAMPLES, int(self.seconds / first[0])))
+        return Timing.of(run(rounds), size)
