@@ -24,7 +24,7 @@ std::size_t share_of(Bytes bytes, std::size_t count, Cause cause, const char* wh
   return count == 0 ? 0 : bytes.size / count;
 }
 
-// `check` refuses a size that its mode cannot take.
+// `check` refuses a size that is too long, or that ends in a partial block where none may.
 template <class Check>
 Sizes sizes_of(Gpu& gpu, Bytes bytes, const std::uint64_t* each, std::size_t count,
                const char* what, const Check& check) {
@@ -35,18 +35,26 @@ Sizes sizes_of(Gpu& gpu, Bytes bytes, const std::uint64_t* each, std::size_t cou
   }
   check_on_host(gpu, {reinterpret_cast<const std::uint8_t*>(each), count * sizeof *each},
                 "the list of sizes");
-  std::uint64_t left = bytes.size;
-  bool fits = true;
-  for (std::size_t i = 0; i < count && fits; ++i) {
-    check(each[i]);
-    fits = each[i] <= left;
-    left -= each[i];
+  // One pass with no branches: a batch may have millions of sizes.
+  std::uint64_t sum = 0;
+  std::uint64_t any_bits = 0;
+  std::uint64_t longest = 0;
+  bool wrapped = false;
+  for (std::size_t i = 0; i < count; ++i) {
+    wrapped |= __builtin_add_overflow(sum, each[i], &sum);
+    any_bits |= each[i];
+    longest = std::max(longest, each[i]);
   }
-  if (!fits || left != 0) {
+  check(longest);
+  if (any_bits % block_bytes != 0) {
+    check(*std::find_if(each, each + count, [](auto size) { return size % block_bytes != 0; }));
+  }
+  if (wrapped || sum != bytes.size) {
     throw Error(Cause::bad_argument, std::string(what) + " have " + std::to_string(bytes.size) +
                                          " bytes, which is not the sum of their sizes");
   }
-  return {each, 0};
+  const bool equal = count == 0 || (sum % count == 0 && sum / count == longest);
+  return {equal ? nullptr : each, longest};
 }
 
 // Later slices are read after earlier ones have been written.
@@ -113,6 +121,13 @@ Slice next_slice(const BatchPlan& plan, const Slice& last) {
               last.aad_start + last.aad_bytes, 0};
   const std::size_t most = std::min({plan.batch.count - slice.first, max_slice_messages,
                                      window_bytes / std::max<std::size_t>(plan.iv_bytes, 1)});
+  if (plan.text.each == nullptr && plan.aad.each == nullptr) {
+    const std::uint64_t each = plan.staged_bytes(plan.text.longest, plan.aad.longest);
+    slice.count = each == 0 ? most : std::clamp<std::size_t>(window_bytes / each, 1, most);
+    slice.text_bytes = slice.count * plan.text.longest;
+    slice.aad_bytes = slice.count * plan.aad.longest;
+    return slice;
+  }
   for (; slice.count < most; ++slice.count) {
     const std::uint64_t text = slice.text_bytes + plan.text[slice.first + slice.count];
     const std::uint64_t aad = slice.aad_bytes + plan.aad[slice.first + slice.count];

@@ -1,6 +1,7 @@
 #include "cipher/batch_slice.hpp"
 
 #include <cstring>
+#include <numeric>
 #include <optional>
 
 #include "cipher/aes.hpp"
@@ -77,8 +78,8 @@ struct Rooms {
 struct Columns {
   Columns(const BatchPlan& plan, const Slice& slice)
       : drawn(add(sizeof(std::uint32_t))),
-        text_starts(add((slice.count + 1) * sizeof(u64))),
-        aad_starts(add(slice.aad_bytes == 0 ? 0 : (slice.count + 1) * sizeof(u64))),
+        text_starts(add(starts_bytes(plan.text, slice))),
+        aad_starts(add(starts_bytes(plan.aad, slice))),
         keys(add(slice.count * plan.key_bytes)),
         ivs(add(slice.count * plan.iv_bytes)),
         tags(add(plan.is_gcm() ? slice.count * tag_bytes : 0)),
@@ -88,6 +89,10 @@ struct Columns {
   std::size_t drawn, text_starts, aad_starts, keys, ivs, tags, tag_matches;
 
  private:
+  static std::size_t starts_bytes(const Sizes& sizes, const Slice& slice) {
+    return sizes.each == nullptr ? 0 : (slice.count + 1) * sizeof(u64);
+  }
+
   std::size_t add(std::size_t size) {
     const std::size_t start = bytes;
     bytes += divide_up(size, block_bytes) * block_bytes;
@@ -95,10 +100,13 @@ struct Columns {
   }
 };
 
-void fill_starts(const Sizes& sizes, const Slice& slice, u8* column) {
+// Fills a column of starts, if the sizes need one. It will be copied to `on_gpu`.
+kernels::Parts parts_of(const Sizes& sizes, const Slice& slice, u8* column, const u8* on_gpu) {
+  if (sizes.each == nullptr) return {nullptr, sizes.longest};
   auto* starts = reinterpret_cast<u64*>(column);
   starts[0] = 0;
-  for (std::size_t i = 0; i < slice.count; ++i) starts[i + 1] = starts[i] + sizes[slice.first + i];
+  std::partial_sum(sizes.each + slice.first, sizes.each + slice.first + slice.count, starts + 1);
+  return {reinterpret_cast<const u64*>(on_gpu), 0};
 }
 
 // The most bytes that a message may have and still be left to one group of lanes. A longer one is
@@ -106,6 +114,7 @@ void fill_starts(const Sizes& sizes, const Slice& slice, u8* column) {
 u64 longest_in_launch(const BatchPlan& plan, const Slice& slice) {
   constexpr u64 turn_bytes = u64{128} << 10;
   if (!plan.is_gcm() && is_serial(plan.mode, direction_of(plan))) return ~u64{0};
+  if (plan.text.longest + plan.aad.longest <= turn_bytes) return turn_bytes;
   std::vector<u64> sizes{turn_bytes};
   for (std::size_t i = slice.first; i < slice.first + slice.count; ++i) {
     const u64 size = plan.text[i] + plan.aad[i];
@@ -140,6 +149,7 @@ bool run_alone(const BatchPlan& plan, std::size_t index, const u8* aad, const u8
 
 void run_long_messages(const BatchPlan& plan, const Slice& slice,
                        const kernels::BatchArgument& argument) {
+  if (plan.text.longest + plan.aad.longest <= argument.longest) return;
   u64 start = 0;
   u64 aad_start = 0;
   for (std::size_t i = 0; i < slice.count; ++i) {
@@ -183,15 +193,16 @@ kernels::BatchArgument send_table(const BatchPlan& plan, const Slice& slice, Roo
   u8* const made = rooms.pinned.take(columns.tags);
   u8* const table = rooms.table.take(columns.bytes);
   std::memset(made + columns.drawn, 0, sizeof(std::uint32_t));
-  fill_starts(plan.text, slice, made + columns.text_starts);
-  if (slice.aad_bytes != 0) fill_starts(plan.aad, slice, made + columns.aad_starts);
+  kernels::BatchArgument argument{};
+  argument.texts =
+      parts_of(plan.text, slice, made + columns.text_starts, table + columns.text_starts);
+  argument.aads = parts_of(plan.aad, slice, made + columns.aad_starts, table + columns.aad_starts);
   std::copy_n(plan.batch.keys.data + slice.first * plan.key_bytes, slice.count * plan.key_bytes,
               made + columns.keys);
   std::copy_n(plan.batch.ivs.data + slice.first * plan.iv_bytes, slice.count * plan.iv_bytes,
               made + columns.ivs);
   plan.gpu.copy(table, made, columns.tags, plan.stream);
 
-  kernels::BatchArgument argument{};
   argument.count = slice.count;
   argument.mode = plan.mode;
   argument.key_bytes = plan.key_bytes;
@@ -200,9 +211,6 @@ kernels::BatchArgument send_table(const BatchPlan& plan, const Slice& slice, Roo
   argument.zero_on_mismatch = zero_on_mismatch(plan);
   argument.keys = table + columns.keys;
   argument.ivs = table + columns.ivs;
-  argument.text_starts = reinterpret_cast<u64*>(table + columns.text_starts);
-  if (slice.aad_bytes != 0)
-    argument.aad_starts = reinterpret_cast<u64*>(table + columns.aad_starts);
   argument.tags = reinterpret_cast<kernels::Block*>(table + columns.tags);
   argument.tag_matches = table + columns.tag_matches;
   argument.drawn = reinterpret_cast<std::uint32_t*>(table + columns.drawn);
@@ -239,8 +247,10 @@ void run_slice(const BatchPlan& plan, const Slice& slice) {
     argument.aad = after_text;
   }
   if (plan.work == Work::open) gpu.copy(table_tags, tags, slice.count * tag_bytes, plan.stream);
+  gpu.synchronize(plan.stream);
 
   launch_slice(plan, argument);
+  rooms->pinned.wipe(plan.stream);  // while the kernel runs
   run_long_messages(plan, slice, argument);
 
   if (plan.work == Work::seal) gpu.copy(tags, table_tags, slice.count * tag_bytes, plan.stream);
@@ -251,7 +261,6 @@ void run_slice(const BatchPlan& plan, const Slice& slice) {
   rooms->table.wipe(plan.stream);
   rooms->window.wipe(plan.stream);
   gpu.synchronize(plan.stream);
-  rooms->pinned.wipe(plan.stream);
 }
 
 }  // namespace casemate::cipher

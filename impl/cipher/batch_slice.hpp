@@ -14,10 +14,10 @@ constexpr std::size_t window_bytes = std::size_t{64} << 20;
 enum class Work { encrypt, decrypt, seal, open };
 
 struct Sizes {
-  const std::uint64_t* each = nullptr;
-  std::uint64_t equal = 0;
+  const std::uint64_t* each = nullptr;  // null if they are all equal
+  std::uint64_t longest = 0;
 
-  std::uint64_t operator[](std::size_t i) const { return each == nullptr ? equal : each[i]; }
+  std::uint64_t operator[](std::size_t i) const { return each == nullptr ? longest : each[i]; }
 };
 
 struct BatchPlan {

@@ -98,7 +98,16 @@ struct XorArgument {
   const u8* keystream;
 };
 
-// Message i has the text from text_starts[i] up to text_starts[i + 1], and its AAD likewise.
+// Where the messages' parts lie in a buffer. Each ends where the next starts.
+struct Parts {
+  const u64* starts;  // null if they all have one size
+  u64 size;
+
+  [[nodiscard]] constexpr u64 start(u32 index) const {
+    return starts == nullptr ? index * size : starts[index];
+  }
+};
+
 struct BatchArgument {
   u32 count;
   Mode mode;  // unless it is GCM
@@ -110,9 +119,9 @@ struct BatchArgument {
   const u8* ivs;
   const u8* in;
   u8* out;
-  const u64* text_starts;
+  Parts texts;
   const u8* aad;
-  const u64* aad_starts;  // null if no message has any
+  Parts aads;
   Block* tags;
   u8* tag_matches;
   u32* drawn;  // starts as zero

@@ -6,6 +6,40 @@
 
 namespace casemate::kernels::CASEMATE_TARGET {
 
+// The S-box for a kernel whose shared memory holds only Td. Each lane of a group has eight entries,
+// and all of them offer theirs under a mask. The whole wave must call it.
+class GroupSbox {
+ public:
+  CASEMATE_INLINE GroupSbox() {
+    const u32 first = each_byte(threadIdx.x % group_lanes * 8) + 0x03020100;
+    entries_ = u64{sub_word(first + each_byte(4))} << 32 | sub_word(first);
+  }
+
+  CASEMATE_INLINE u32 operator()(u32 word) const {
+    u32 offer = 0;
+    CASEMATE_UNROLL
+    for (u32 shift = 0; shift < 32; shift += 8) {
+      const u32 index = word >> shift & 0xFF;
+      const u32 mask = ((index / 8 ^ threadIdx.x % group_lanes) - 1) >> 24;
+      offer |= (static_cast<u32>(entries_ >> index % 8 * 8) & mask) << shift;
+    }
+    return sum_over_group({offer})[0];
+  }
+
+ private:
+  u64 entries_;
+};
+
+// The S-box for a kernel that has Te.
+template <class Layout>
+struct TableSbox {
+  Layout layout;
+
+  CASEMATE_INLINE u32 operator()(u32 word) const {
+    return substitute<Direction::encrypt>(layout, {word, word, word, word});
+  }
+};
+
 // One message of a batch. One that the kernel must leave alone is absent, and empty.
 struct Message {
   bool present;
@@ -15,11 +49,10 @@ struct Message {
 
   CASEMATE_INLINE Message(const BatchArgument& batch, u32 number)
       : present(number < batch.count), index(present ? number : 0), text{}, aad{} {
-    const u64 start = batch.text_starts[index];
-    const u64 size = batch.text_starts[index + 1] - start;
-    const bool has_aad = batch.aad_starts != nullptr;
-    const u64 aad_start = has_aad ? batch.aad_starts[index] : 0;
-    const u64 aad_size = has_aad ? batch.aad_starts[index + 1] - aad_start : 0;
+    const u64 start = batch.texts.start(index);
+    const u64 size = batch.texts.start(index + 1) - start;
+    const u64 aad_start = batch.aads.start(index);
+    const u64 aad_size = batch.aads.start(index + 1) - aad_start;
     present = present && size + aad_size <= batch.longest;
     text = {batch.in + start, batch.out + start, present ? size : 0, 0};
     aad = {batch.aad + aad_start, nullptr, present ? aad_size : 0, 0};
@@ -29,17 +62,11 @@ struct Message {
     return {batch.ivs + u64{index} * batch.iv_bytes, nullptr, batch.iv_bytes, 0};
   }
 
-  // A kernel that decrypts has no table of the S-box, so it computes it.
-  template <Direction Way, class Layout>
-  CASEMATE_INLINE void expand(const BatchArgument& batch, const Layout& layout,
+  template <Direction Way, class Sbox>
+  CASEMATE_INLINE void expand(const BatchArgument& batch, const Sbox& sbox,
                               Schedule& schedule) const {
     const auto* key = reinterpret_cast<const u32*>(batch.keys + u64{index} * batch.key_bytes);
-    if constexpr (Way == Direction::encrypt) {
-      expand_key(key, batch.key_bytes, schedule,
-                 [&](u32 word) { return substitute<Way>(layout, {word, word, word, word}); });
-    } else {
-      expand_key<Way>(key, batch.key_bytes, schedule, [](u32 word) { return sub_word(word); });
-    }
+    expand_key<Way>(key, batch.key_bytes, schedule, sbox);
   }
 };
 
@@ -63,9 +90,16 @@ __global__ void __launch_bounds__(Tuned::threads, 1)
     batch_runs(CASEMATE_ARGUMENT BatchArgument passed) {
   const BatchArgument& batch = target::in_place(passed);
   const Layout layout = share_table<Layout, Way>();
+  const auto sbox = [&] {
+    if constexpr (Way == Direction::encrypt) {
+      return TableSbox<Layout>{layout};
+    } else {
+      return GroupSbox();
+    }
+  }();
   for_each_message(batch, [&](const Message& message) {
     Schedule schedule{};
-    message.expand<Way>(batch, layout, schedule);
+    message.expand<Way>(batch, sbox, schedule);
     take_run<Tuned::blocks>(Rounds<Layout, Way>(layout, schedule), batch.mode, message.text,
                             load_at(message.iv(batch), 0));
   });
@@ -84,7 +118,7 @@ __global__ void __launch_bounds__(Tuned::threads, 1)
        number += gridDim.x * Tuned::threads) {
     const Message message(batch, number);
     Schedule schedule{};
-    message.expand<Direction::encrypt>(batch, layout, schedule);
+    message.expand<Direction::encrypt>(batch, TableSbox<Layout>{layout}, schedule);
     Block state = load_at(message.iv(batch), 0);
     take_chain<Tuned::blocks>(Rounds<Layout, Direction::encrypt>(layout, schedule), batch.mode,
                               message.text, state);

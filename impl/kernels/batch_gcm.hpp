@@ -119,7 +119,7 @@ __global__ void __launch_bounds__(Tuned::threads, 1)
 
   for_each_message(batch, [&](const Message& message) {
     Schedule schedule{};
-    message.expand<Direction::encrypt>(batch, layout, schedule);
+    message.expand<Direction::encrypt>(batch, TableSbox<Layout>{layout}, schedule);
     const Rounds<Layout, Direction::encrypt> rounds(layout, schedule);
     const GroupGcm<Layout, Stride> gcm(rounds, message, message.iv(batch));
     const Block tag = gcm.template tag<Seals>();

@@ -24,34 +24,43 @@ CASEMATE_INLINE u64 carryless(u32 a, u32 b) {
   return product;
 }
 
-// Karatsuba's product of N-word polynomials, most significant word first.
+// Karatsuba's sum of the products of the high halves, the low halves and the halves' sums.
+// Polynomials have their most significant word first.
 template <std::size_t N>
-CASEMATE_INLINE std::array<u32, 2 * N> carryless(const std::array<u32, N>& a,
-                                                 const std::array<u32, N>& b) {
-  if constexpr (N == 1) {
-    const u64 product = carryless(a[0], b[0]);
-    return {static_cast<u32>(product >> 32), static_cast<u32>(product)};
-  } else {
-    constexpr std::size_t half = N / 2;
-    std::array<std::array<u32, half>, 3> x{};
-    std::array<std::array<u32, half>, 3> y{};
-    CASEMATE_UNROLL
-    for (std::size_t i = 0; i < half; ++i) {
-      x[0][i] = a[i], x[1][i] = a[half + i], x[2][i] = a[i] ^ a[half + i];
-      y[0][i] = b[i], y[1][i] = b[half + i], y[2][i] = b[i] ^ b[half + i];
-    }
-    const auto high = carryless(x[0], y[0]);
-    const auto low = carryless(x[1], y[1]);
-    const auto both = carryless(x[2], y[2]);
-    std::array<u32, 2 * N> product{};
-    CASEMATE_UNROLL
-    for (std::size_t i = 0; i < N; ++i) {
-      product[i] ^= high[i];
-      product[half + i] ^= high[i] ^ low[i] ^ both[i];
-      product[N + i] ^= low[i];
-    }
-    return product;
+CASEMATE_INLINE std::array<u32, 2 * N> karatsuba(const std::array<std::array<u32, N>, 3>& parts) {
+  std::array<u32, 2 * N> product{};
+  CASEMATE_UNROLL
+  for (std::size_t i = 0; i < N; ++i) {
+    product[i] ^= parts[0][i];
+    product[N / 2 + i] ^= parts[0][i] ^ parts[1][i] ^ parts[2][i];
+    product[N + i] ^= parts[1][i];
   }
+  return product;
+}
+
+CASEMATE_INLINE Block carryless(u64 a, u64 b) {
+  const auto part = [](u64 x, u64 y) {
+    const u64 product = carryless(static_cast<u32>(x), static_cast<u32>(y));
+    return std::array<u32, 2>{static_cast<u32>(product >> 32), static_cast<u32>(product)};
+  };
+  return karatsuba<2>({part(a >> 32, b >> 32), part(a, b), part(a ^ a >> 32, b ^ b >> 32)});
+}
+
+// Written out, the three parts would take enough registers to make a kernel spill.
+CASEMATE_INLINE std::array<u32, 8> carryless(const Block& a, const Block& b) {
+  const auto halves = [](const Block& words) {
+    return std::array<u64, 2>{u64{words[0]} << 32 | words[1], u64{words[2]} << 32 | words[3]};
+  };
+  auto x = halves(a);
+  auto y = halves(b);
+  std::array<Block, 3> parts{};
+  CASEMATE_NO_UNROLL
+  for (u32 i = 0; i < 3; ++i) {
+    parts = {parts[1], parts[2], carryless(x[0], y[0])};
+    x = {x[1], x[0] ^ x[1]};
+    y = {y[1], y[0] ^ y[1]};
+  }
+  return karatsuba<4>(parts);
 }
 
 CASEMATE_INLINE Block swap_words(const Block& block) {

@@ -32,15 +32,7 @@ CASEMATE_INLINE Block small_power(Block& base, u32 n) {
   return n == 32 ? base : power;
 }
 
-// The whole wave must call these two.
-CASEMATE_INLINE Block sum_over_group(Block share) {
-  CASEMATE_UNROLL
-  for (u32 distance = 1; distance < group_lanes; distance *= 2) {
-    share = share ^ target::shuffle(share, threadIdx.x % group_lanes ^ distance);
-  }
-  return share;
-}
-
+// The whole wave must call it.
 CASEMATE_INLINE void accumulate(Accumulator& accumulator, const Block& share) {
   const Block sum = sum_over_group(share);
   if (threadIdx.x % group_lanes != 0) return;

@@ -53,7 +53,7 @@ class Banked {
     } else {
       // With entries 256 bytes apart, the index and the bank are the two bytes of the address.
       static_assert(stride == 256);
-      const u32 offset = target::permute<4, Row, 5, 5>(column, bank_offset_);
+      const u32 offset = target::high_byte_of_two<Row>(column, bank_offset_);
       word = *reinterpret_cast<const u32*>(table + offset);
     }
     return rotate_left(word, 8 * (Row - stored));

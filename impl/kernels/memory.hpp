@@ -1,4 +1,4 @@
-// Reads and writes blocks of global memory at any alignment.
+// Moves blocks: to and from global memory at any alignment, and between lanes.
 #pragma once
 
 #include "kernels/arguments.hpp"
@@ -110,6 +110,15 @@ template <std::size_t N>
 CASEMATE_INLINE void add(std::array<Block, N>& to, const std::array<Block, N>& blocks) {
   CASEMATE_UNROLL
   for (std::size_t i = 0; i < N; ++i) to[i] = to[i] ^ blocks[i];
+}
+
+// The whole wave must call it.
+CASEMATE_INLINE Block sum_over_group(Block share) {
+  CASEMATE_UNROLL
+  for (u32 distance = 1; distance < group_lanes; distance *= 2) {
+    share = share ^ target::shuffle(share, threadIdx.x % group_lanes ^ distance);
+  }
+  return share;
 }
 
 }  // namespace casemate::kernels::CASEMATE_TARGET

@@ -17,7 +17,7 @@ struct Tuning {
 
 // Measured on an H100. No kernel may spill: its registers hold keys.
 template <class Layout>
-using RunsTuning = std::conditional_t<Layout::sliced, Tuning<512, 1>, Tuning<1024, 2>>;
+using RunsTuning = std::conditional_t<Layout::sliced, Tuning<1024, 1>, Tuning<1024, 2>>;
 template <class Layout>
 using CtrTuning = std::conditional_t<Layout::sliced, Tuning<512, 1>, Tuning<512, 4>>;
 using ChainTuning = Tuning<256, 4>;

@@ -131,6 +131,18 @@ CASEMATE_INLINE std::uint32_t permute(std::uint32_t low, std::uint32_t high) {
 #endif
 }
 
+// 256 times byte `Byte` of a word, plus a number below 256, in one instruction. NVIDIA's dot
+// product runs on the multipliers, which leaves the logic units to the rest of AES.
+template <unsigned Byte>
+CASEMATE_INLINE std::uint32_t high_byte_of_two(std::uint32_t word, std::uint32_t low) {
+#if defined(__CUDACC__)
+  constexpr unsigned factors = 256U << Byte % 2 * 16;
+  return Byte < 2 ? __dp2a_lo(factors, word, low) : __dp2a_hi(factors, word, low);
+#else
+  return permute<4, Byte, 5, 5>(word, low);
+#endif
+}
+
 // Shifts `word` right by one, and the lowest bit of `from` in at the top.
 CASEMATE_INLINE std::uint32_t shift_in(std::uint32_t word, std::uint32_t from) {
 #if defined(__CUDACC__)

@@ -111,7 +111,7 @@ TEST_P(Batches, GcmAgreesWithOpenSslAndABadTagCostsOnlyItsMessage) {
   const Lengths sizes{0, 1, 1024, 16, 1025, 2100, 0, 999, 17};
   const Lengths aad_sizes{0, 13, 0, 1030, 16, 1, 5, 20, 0};
   check_gcm(gpu, Memory::gpu, Messages("GCM", 16, 12, sizes, aad_sizes));
-  check_gcm(gpu, Memory::gpu, Messages("GCM", 24, 16, {33, 50}));
+  check_gcm(gpu, Memory::gpu, Messages("GCM", 24, 16, {33, 33}, {5, 5}));
   check_gcm(gpu, Memory::host, Messages("GCM", 32, 37, {1100, 5, 7}, {3, 0, 40}));
 }
 
