@@ -1,8 +1,9 @@
 find_package(nlohmann_json 3.11 REQUIRED)
 
 casemate_part(adapter
-  SOURCES buffer.cpp cipher_profile.cpp device_profile.cpp request.cpp server.cpp
-  USES casemate_cipher casemate_device nlohmann_json::nlohmann_json OpenSSL::Crypto)
+  SOURCES batch.cpp buffer.cpp cipher_profile.cpp device_profile.cpp options.cpp request.cpp
+          server.cpp
+  USES casemate_cipher casemate_device casemate_lab nlohmann_json::nlohmann_json OpenSSL::Crypto)
 
 add_executable(casemate-adapter main.cpp)
 target_link_libraries(casemate-adapter PRIVATE casemate_adapter)

@@ -1,5 +1,5 @@
 // The ciphers take their buffers from host or GPU memory, at any alignment, and in place or not.
-// The protocol says nothing of that, so the adapter varies it: the suite then takes every path.
+// The adapter varies whatever a request leaves open, so the suite takes every path.
 #pragma once
 
 #include <cstddef>
@@ -20,13 +20,20 @@ struct Place {
 struct Placement {
   Place in;
   Place out;
-  Place aad;
+  Place aad;  // or the keystream
   Place tag;
   bool in_place;
+  bool list_equal_sizes;  // which a batch may leave out
 };
 
 // A function of the request alone, so a case that is run again takes the same path.
-Placement choose_placement(const Request& request);
+// What a failed opening leaves depends on `in_place`, so there it is never left to chance.
+Placement choose_placement(const Request& request, bool opening = false);
+
+// What an output holds before its call. Not zeros, since those must come from the call.
+inline ByteString unwritten(std::size_t size) { return ByteString(size, 0xEE); }
+
+inline cipher::Bytes view(const ByteString& bytes) { return {bytes.data(), bytes.size()}; }
 
 class Buffer {
  public:
@@ -47,6 +54,19 @@ class Buffer {
   std::optional<platform::Allocation> allocation_;
   std::uint8_t* data_ = nullptr;
   std::size_t size_;
+};
+
+// A call's input, and its output: the same buffer, or an unwritten one.
+class Text {
+ public:
+  Text(platform::Gpu& gpu, const Placement& placement, const ByteString& data);
+
+  [[nodiscard]] cipher::Bytes in() const { return in_.bytes(); }
+  [[nodiscard]] const Buffer& out() const { return out_ ? *out_ : in_; }
+
+ private:
+  Buffer in_;
+  std::optional<Buffer> out_;
 };
 
 }  // namespace casemate::adapter

@@ -2,54 +2,45 @@
 
 #include <array>
 
+#include "adapter/batch.hpp"
 #include "adapter/buffer.hpp"
+#include "adapter/cipher_fields.hpp"
 #include "adapter/server.hpp"
 #include "cipher/aes.hpp"
 #include "cipher/gcm.hpp"
+#include "lab/variants.hpp"
 
 namespace casemate::adapter {
 namespace {
 
 using platform::Gpu;
 
-cipher::Bytes view(const ByteString& bytes) { return {bytes.data(), bytes.size()}; }
-
-std::string_view tables(const Request& request) {
-  return request.has("tables") ? request.text("tables") : cipher::default_tables;
-}
-
-cipher::Direction direction(const Request& request) {
-  return request.choice("direction", {"encrypt", "decrypt"}) == "encrypt"
-             ? cipher::Direction::encrypt
-             : cipher::Direction::decrypt;
-}
-
-// A call's input, and its output: the same buffer, or one of zeros.
-class Text {
- public:
-  Text(Gpu& gpu, const Placement& placement, const ByteString& data)
-      : in_(gpu, placement.in, data) {
-    if (!placement.in_place) out_.emplace(gpu, placement.out, ByteString(data.size()));
+Json aes_variant(Gpu& gpu, const Request& request, const Text& text) {
+  if (mode(request) != cipher::Mode::ecb || direction(request) != cipher::Direction::encrypt ||
+      request.has("tables")) {
+    throw Refusal("UNSUPPORTED", "a variant only encrypts, in ECB mode, with its own tables");
   }
-  [[nodiscard]] cipher::Bytes in() const { return in_.bytes(); }
-  [[nodiscard]] const Buffer& out() const { return out_ ? *out_ : in_; }
-
- private:
-  Buffer in_;
-  std::optional<Buffer> out_;
-};
+  lab::encrypt(gpu, request.text("variant"), view(request.bytes("key")), text.in(),
+               text.out().data());
+  return request.output(text.out().read());
+}
 
 Json aes(Gpu& gpu, const Request& request) {
-  const bool ctr = request.choice("mode", {"ecb", "ctr"}) == "ctr";
-  const cipher::Direction way = direction(request);
-  const ByteString iv = ctr ? request.bytes("iv") : ByteString();
   const Text text(gpu, choose_placement(request), request.bytes("data"));
+  if (request.has("variant")) return aes_variant(gpu, request, text);
+  const cipher::Mode chosen = mode(request);
+  const cipher::Direction way = direction(request);
+  const ByteString iv = iv_for(chosen, request, "iv");
   const cipher::Aes keyed(gpu, view(request.bytes("key")), tables(request));
-  if (ctr) {
-    keyed.apply(cipher::Mode::ctr, way, view(iv), text.in(), text.out().data());
-  } else {
-    keyed.apply(cipher::Mode::ecb, way, {}, text.in(), text.out().data());
-  }
+  keyed.apply(chosen, way, view(iv), text.in(), text.out().data());
+  return request.output(text.out().read());
+}
+
+Json xor_keystream(Gpu& gpu, const Request& request) {
+  const Placement placement = choose_placement(request);
+  const Text text(gpu, placement, request.bytes("data"));
+  const Buffer keystream(gpu, placement.aad, request.bytes("keystream"));
+  cipher::xor_keystream(gpu, text.in(), keystream.bytes(), text.out().data());
   return request.output(text.out().read());
 }
 
@@ -68,7 +59,7 @@ struct GcmCall {
 
 Json gcm_seal(Gpu& gpu, const Request& request) {
   const Placement placement = choose_placement(request);
-  const Buffer tag(gpu, placement.tag, ByteString(cipher::tag_bytes));
+  const Buffer tag(gpu, placement.tag, unwritten(cipher::tag_bytes));
   const GcmCall call(gpu, request, placement);
   call.keyed.seal(view(call.iv), call.aad.bytes(), call.text.in(), call.text.out().data(),
                   tag.data());
@@ -85,8 +76,7 @@ Json gcm_seal(Gpu& gpu, const Request& request) {
 }
 
 Json gcm_open(Gpu& gpu, const Request& request) {
-  Placement placement = choose_placement(request);
-  placement.in_place = false;  // the runner must see whether a refused call wrote anything
+  const Placement placement = choose_placement(request, /*opening=*/true);
   const Buffer tag(gpu, placement.tag, request.bytes("tag"));
   const GcmCall call(gpu, request, placement);
   if (tag.bytes().size != cipher::tag_bytes) refuse_tag_length(call, tag.bytes().size);
@@ -121,7 +111,12 @@ Profile cipher_profile(Gpu& gpu) {
   for (const std::string& name : cipher::all_tables(gpu)) {
     profile.features.push_back("tables:" + name);
   }
+  for (const std::string& name : lab::variant_names()) {
+    profile.features.push_back("variant:" + name);
+  }
   profile.operations = {{"aes", on_gpu(aes)},
+                        {"xor", on_gpu(xor_keystream)},
+                        {"batch", on_gpu(batch)},
                         {"gcm_seal", on_gpu(gcm_seal)},
                         {"gcm_open", on_gpu(gcm_open)},
                         {"table_image", on_gpu(table_image)},

@@ -3,27 +3,35 @@
 
 #include "adapter/cipher_profile.hpp"
 #include "adapter/device_profile.hpp"
+#include "adapter/options.hpp"
 #include "adapter/server.hpp"
 
 namespace {
 
 constexpr const char* usage =
-    "usage: casemate-adapter\n"
+    "usage: casemate-adapter [OPTION NUMBER]...\n"
     "Answers the JSON Lines requests of casemate-conform on its standard input and output.\n"
-    "CASEMATE_BACKEND (cuda, hip or cpu) picks the back end.\n";
+    "CASEMATE_BACKEND (cuda, hip or cpu) picks the back end. The options run it as another GPU:\n"
+    "  --wave-size 32|64     lanes in a wave; only the CPU can change it\n"
+    "  --banks 0|32|64       banks of shared memory; 0 stands for an unknown number\n"
+    "  --shared-kib N        the most shared memory that a block may use\n"
+    "  --bit-matrix 0|1      whether GHASH may multiply bit matrices\n"
+    "  --multiprocessors N   how many the work is divided among\n";
 
 }  // namespace
 
 int main(int argc, char** argv) {
   using namespace casemate;
-  if (argc > 1) {
-    const bool asked = std::string_view(argv[1]) == "--help";
-    (asked ? std::cout : std::cerr) << usage;
-    return asked ? 0 : 2;
-  }
   try {
+    const std::vector<std::string_view> words(argv + 1, argv + argc);
+    if (!words.empty() && words[0] == "--help") {
+      std::cout << usage;
+      return 0;
+    }
     std::ios::sync_with_stdio(false);
-    platform::Gpu& gpu = platform::open();
+    platform::Gpu& real = platform::open();
+    platform::Gpu& gpu =
+        words.empty() ? real : platform::open_as(adapter::apply_options(real.properties(), words));
     adapter::serve(gpu.properties(), {adapter::cipher_profile(gpu), adapter::device_profile(gpu)},
                    std::cin, std::cout);
   } catch (const std::exception& error) {

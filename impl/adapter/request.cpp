@@ -112,6 +112,15 @@ std::uint64_t Request::integer(const char* key, std::uint64_t most) const {
   return integer_member(fields_, key, most);
 }
 
+std::vector<std::uint64_t> Request::integers(const char* key) const {
+  const Json& list = field(key);
+  const auto is_integer = [](const Json& item) { return item.is_number_unsigned(); };
+  if (!list.is_array() || !std::all_of(list.begin(), list.end(), is_integer)) {
+    refuse(key, "must be a list of integers, none of them negative");
+  }
+  return list.get<std::vector<std::uint64_t>>();
+}
+
 bool Request::flag(const char* key) const {
   if (!has(key)) return false;
   if (!field(key).is_boolean()) refuse(key, "must be true or false");

@@ -43,6 +43,7 @@ class Request {
                                           std::initializer_list<std::string_view> choices) const;
   [[nodiscard]] std::uint64_t integer(
       const char* key, std::uint64_t most = std::numeric_limits<std::uint64_t>::max()) const;
+  [[nodiscard]] std::vector<std::uint64_t> integers(const char* key) const;
   // False if it is missing.
   [[nodiscard]] bool flag(const char* key) const;
   // Hex, or {"shake128": seed, "size": n}.

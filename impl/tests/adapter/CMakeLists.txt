@@ -1,1 +1,1 @@
-casemate_test(adapter SOURCES buffer_test.cpp USES casemate_adapter)
+casemate_test(adapter SOURCES buffer_test.cpp options_test.cpp USES casemate_adapter)

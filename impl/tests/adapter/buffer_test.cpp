@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <set>
 #include <tuple>
 
@@ -17,6 +18,24 @@ TEST(AdapterPlacement, TakesEveryPath) {
     paths.emplace(chosen.in.memory, chosen.out.memory, chosen.in.offset == 0, chosen.in_place);
   }
   EXPECT_EQ(paths.size(), 16U);
+}
+
+TEST(AdapterPlacement, IsInPlaceAsAskedAndNeverByChanceWhenOpening) {
+  for (int n = 0; n < 100; ++n) {
+    EXPECT_FALSE(choose_placement(Request(Json{{"n", n}}.dump()), true).in_place);
+    for (const bool asked : {false, true}) {
+      const Request request(Json{{"n", n}, {"in_place", asked}}.dump());
+      EXPECT_EQ(choose_placement(request, n % 2 == 0).in_place, asked);
+    }
+  }
+}
+
+TEST(AdapterText, ASeparateOutputStartsWithNoZeros) {
+  const Request request(R"({"in_place":false})");
+  const Text text(platform::open(), choose_placement(request), ByteString(40));
+  const ByteString output = text.out().read();
+  EXPECT_EQ(output.size(), 40U);
+  EXPECT_EQ(std::count(output.begin(), output.end(), 0), 0);
 }
 
 TEST(AdapterBuffer, LiesWhereItWasPlaced) {

@@ -1,9 +1,8 @@
-"""NIST's CAVP response files, from the folder CASEMATE_NIST, through the adapter.
-
-CBC and OFB are chained here from the adapter's ECB and CTR, so every case in them counts.
-"""
+"""NIST's CAVP response files, from the folder CASEMATE_NIST, through the adapter: each case alone
+on each public layout, and then in a batch with its neighbours."""
 
 import os
+from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -11,16 +10,19 @@ import pytest
 FOLDER = os.environ.get("CASEMATE_NIST")
 BLOCK = 16
 
-pytestmark = [
-    pytest.mark.skipif(not FOLDER, reason="CASEMATE_NIST names no folder of NIST's .rsp files"),
-    pytest.mark.parametrize("tables", ["banked", "sg4"]),
-]
+pytestmark = pytest.mark.skipif(
+    not FOLDER, reason="CASEMATE_NIST names no folder of NIST's .rsp files"
+)
+each_layout = pytest.mark.parametrize("tables", ["banked", "sg4", "sg2", "sg1"])
 
 
-def files(pattern):
-    found = sorted(Path(FOLDER).glob(pattern)) if FOLDER else []
-    # With no such file the test fails on this name, where an empty list would skip it.
-    return pytest.mark.parametrize("path", found or [Path(pattern)], ids=lambda path: path.stem)
+def files(*patterns):
+    paths = []
+    for pattern in patterns:
+        found = sorted(Path(FOLDER).glob(pattern)) if FOLDER else []
+        # With no such file the test fails on this name, where an empty list would skip it.
+        paths += found or [Path(pattern)]
+    return pytest.mark.parametrize("path", paths, ids=lambda path: path.stem)
 
 
 def read_cases(path):
@@ -42,47 +44,54 @@ def call(adapter, **fields):
     return adapter.call({k: v.hex() if isinstance(v, bytes) else v for k, v in fields.items()})
 
 
-def aes(adapter, **fields):
-    reply = call(adapter, op="aes", **fields)
-    assert "error" not in reply, reply
-    return bytes.fromhex(reply["data"])
+def joined(cases, field):
+    return b"".join(case[field] for case in cases)
 
 
-def blocks(data):
-    return [data[start : start + BLOCK] for start in range(0, len(data), BLOCK)]
+def sizes(cases, field):
+    return [len(case[field]) for case in cases]
 
 
-def xor(left, right):
-    return bytes(a ^ b for a, b in zip(left, right, strict=True))
+def texts(direction):
+    """The field that is given, and the one that is expected."""
+    return {"encrypt": ("plaintext", "ciphertext"), "decrypt": ("ciphertext", "plaintext")}[
+        direction
+    ]
 
 
-@files("CBC*.rsp")
-def test_cbc_from_ecb(adapter, tables, path):
+# The files' names begin with their mode.
+chained_files = files("CBC*.rsp", "OFB*.rsp")
+
+
+@each_layout
+@chained_files
+def test_cbc_and_ofb(adapter, tables, path):
     for case in read_cases(path):
-        plain, cipher = case["plaintext"], case["ciphertext"]
-        # CBC is ECB between the ciphertext and the plaintext masked by the blocks before it.
-        masked = xor(plain, case["iv"] + cipher[:-BLOCK])
-        direction = case["heading"]
-        given, expected = (masked, cipher) if direction == "encrypt" else (cipher, masked)
-        fields = {"mode": "ecb", "direction": direction, "key": case["key"], "tables": tables}
-        assert aes(adapter, data=given, **fields) == expected, case["place"]
+        given, expected = texts(case["heading"])
+        fields = {"mode": path.name[:3].lower(), "direction": case["heading"], "tables": tables}
+        reply = call(adapter, op="aes", key=case["key"], iv=case["iv"], data=case[given], **fields)
+        assert reply == {"data": case[expected].hex()}, case["place"]
 
 
-@files("OFB*.rsp")
-def test_ofb_from_ctr(adapter, tables, path):
-    for case in read_cases(path):
-        plain, cipher = case["plaintext"], case["ciphertext"]
-        direction = case["heading"]
-        given, expected = (plain, cipher) if direction == "encrypt" else (cipher, plain)
-        fields = {"mode": "ctr", "direction": direction, "key": case["key"], "tables": tables}
-        # A block of OFB is CTR whose counter is the keystream of the block before.
-        counter, actual = case["iv"], b""
-        for block in blocks(given):
-            actual += aes(adapter, iv=counter, data=block, **fields)
-            counter = xor(block, actual[-BLOCK:])
-        assert actual == expected, case["place"]
+@chained_files
+def test_cbc_and_ofb_in_batches(adapter, path):
+    for direction, group in groupby(read_cases(path), key=lambda case: case["heading"]):
+        cases = list(group)
+        given, expected = texts(direction)
+        reply = call(
+            adapter,
+            op="batch",
+            mode=path.name[:3].lower(),
+            direction=direction,
+            keys=joined(cases, "key"),
+            ivs=joined(cases, "iv"),
+            sizes=sizes(cases, given),
+            data=joined(cases, given),
+        )
+        assert reply == {"data": joined(cases, expected).hex()}, cases[0]["place"]
 
 
+@each_layout
 @files("gcmEncrypt*.rsp")
 def test_gcm(adapter, tables, path):
     for case in read_cases(path):
@@ -94,3 +103,25 @@ def test_gcm(adapter, tables, path):
         if len(case["tag"]) == BLOCK:
             opened = call(adapter, op="gcm_open", data=case["ct"], tag=case["tag"], **fields)
             assert opened == {"data": case["pt"].hex()}, case["place"]
+
+
+@files("gcmEncrypt*.rsp")
+def test_gcm_in_batches(adapter, path):
+    for _, group in groupby(read_cases(path), key=lambda case: len(case["iv"])):
+        cases = list(group)
+        fields = {
+            "op": "batch",
+            "mode": "gcm",
+            "keys": joined(cases, "key"),
+            "ivs": joined(cases, "iv"),
+            "sizes": sizes(cases, "pt"),
+            "aad_sizes": sizes(cases, "aad"),
+            "aad": joined(cases, "aad"),
+        }
+        sealed = call(adapter, direction="encrypt", data=joined(cases, "pt"), **fields)
+        assert sealed.get("data") == joined(cases, "ct").hex(), cases[0]["place"]
+        tags = bytes.fromhex(sealed["tags"])
+        for number, case in enumerate(cases):
+            assert tags[number * BLOCK :].startswith(case["tag"]), case["place"]
+        opened = call(adapter, direction="decrypt", data=joined(cases, "ct"), tags=tags, **fields)
+        assert opened == {"data": joined(cases, "pt").hex(), "valid": "01" * len(cases)}

@@ -9,12 +9,27 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from casemate_conformance.cases import load_cases
 from casemate_conformance.process import LineProcess
 
 KEY = "00" * 16
 ECB = {"op": "aes", "mode": "ecb", "direction": "encrypt", "key": KEY, "data": "00" * 16}
 CTR = {**ECB, "mode": "ctr", "iv": "00" * 16}
 OPEN = {"op": "gcm_open", "key": KEY, "iv": "00", "aad": "", "data": "ab", "tag": "00" * 16}
+XOR = {"op": "xor", "data": "0102", "keystream": "0304"}
+BATCH = {
+    "op": "batch",
+    "mode": "gcm",
+    "direction": "decrypt",
+    "keys": KEY * 2,
+    "ivs": "0001",
+    "sizes": [1, 2],
+    "data": "abcdef",
+    "aad_sizes": [1, 0],
+    "aad": "12",
+    "tags": "00" * 32,
+}
+VARIANT = {**ECB, "variant": "plain-shared"}
 IMAGE = {"op": "table_image", "tables": "sg4", "direction": "decrypt", "digest": True}
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 
@@ -55,7 +70,18 @@ def test_a_bad_line_is_refused_and_the_next_is_answered(send, kind):
     [
         ({"op": "rot13"}, "UNSUPPORTED", "rot13"),
         ({**ECB, "tables": "plain"}, "UNSUPPORTED", "plain"),
-        ({**ECB, "mode": "xts"}, "BAD_REQUEST", '"mode" must be one of ["ecb","ctr"]'),
+        ({**ECB, "mode": "xts"}, "BAD_REQUEST", '"mode" must be one of ["ecb","cbc","ctr","ofb"]'),
+        ({**ECB, "in_place": "yes"}, "BAD_REQUEST", '"in_place" must be true or false'),
+        ({**VARIANT, "variant": "sg3"}, "UNSUPPORTED", "sg3"),
+        ({**VARIANT, "direction": "decrypt"}, "UNSUPPORTED", "only encrypts"),
+        ({**VARIANT, "tables": "sg4"}, "UNSUPPORTED", "its own tables"),
+        ({**VARIANT, "key": KEY * 2}, "BAD_KEY_LENGTH", "not 32"),
+        ({**XOR, "keystream": "03"}, "BAD_REQUEST", "the keystream has 1 bytes"),
+        ({**BATCH, "sizes": 3}, "BAD_REQUEST", '"sizes" must be a list of integers'),
+        ({**BATCH, "sizes": [4, -1]}, "BAD_REQUEST", '"sizes" must be a list of integers'),
+        ({**BATCH, "sizes": [4, 2**64 - 1]}, "BAD_REQUEST", "bytes"),
+        ({**BATCH, "aad_sizes": [1]}, "BAD_REQUEST", '"aad_sizes" must be as long as "sizes"'),
+        ({**BATCH, "tables": "sg4"}, "UNSUPPORTED", "banked"),
         ({**ECB, "key": 5}, "BAD_REQUEST", '"key" must be a string'),
         ({**ECB, "key": "0"}, "BAD_REQUEST", '"key" must be an even number of hex digits'),
         ({**ECB, "data": "0g"}, "BAD_REQUEST", '"data" must be an even number of hex digits'),
@@ -84,8 +110,56 @@ def test_generated_input_and_digest_agree_with_hex(adapter, size):
     assert reply == {"sha256": hashlib.sha256(cipher).hexdigest()}
 
 
-def test_the_suite_skips_neither_public_layout(adapter):
-    assert {"tables:banked", "tables:sg4"} <= set(adapter.hello.features)
+def test_the_suite_skips_no_public_layout_and_no_variant(adapter):
+    needed = {feature for case in load_cases("cipher") for feature in case.features}
+    # An exact shape may be too large for this GPU.
+    needed -= {feature for feature in needed if feature.startswith("tables:banked-")}
+    assert {"tables:banked", "tables:sg1", "variant:plain-shared"} <= needed
+    assert needed <= set(adapter.hello.features)
+
+
+def run_on_cpu(adapter_command, options, *requests):
+    return subprocess.run(
+        [*adapter_command, *options.split()],
+        input="".join(json.dumps(request) + "\n" for request in requests),
+        env={**os.environ, "CASEMATE_BACKEND": "cpu"},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "shape"),
+    [
+        ("--banks 32", "32x4"),
+        ("--banks 32 --shared-kib 99 --bit-matrix 1", "32x2"),
+        ("--banks 0 --wave-size 64 --multiprocessors 3", "64x1"),
+    ],
+)
+def test_options_choose_the_shape_and_show_in_the_hello(adapter_command, options, shape):
+    images = [{**IMAGE, "tables": tables} for tables in ("banked", f"banked-{shape}")]
+    done = run_on_cpu(adapter_command, options, {"op": "hello"}, *images)
+    hello, chosen, named = map(json.loads, done.stdout.splitlines())
+    assert hello["hardware"] == f"CPU, run with {options}"
+    assert chosen["sha256"] == named["sha256"]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--wave-size 48", "takes 32 or 64, not '48'"),
+        ("--banks", "takes 0 or 32 or 64, not ''"),
+        ("--banks 32x", "not '32x'"),
+        ("--shared-kib 129", "from 1 to 128"),
+        ("--multiprocessors 0", "from 1 to"),
+        ("--colour 1", "no option '--colour'"),
+    ],
+)
+def test_a_bad_option_is_named(adapter_command, options, cause):
+    done = run_on_cpu(adapter_command, options)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert cause in done.stderr
 
 
 def test_a_last_line_needs_no_newline(adapter_command):
@@ -115,14 +189,19 @@ values = st.recursive(
 
 
 @SEEDED
-@given(st.sampled_from([ECB, CTR, OPEN, IMAGE]), st.data())
+@given(st.sampled_from([ECB, CTR, OPEN, XOR, BATCH, VARIANT, IMAGE]), st.data())
 def test_fuzz_fields(send, fields, data):
     changed = data.draw(st.dictionaries(st.sampled_from(sorted(fields)), values, max_size=2))
     assert_orderly(send(json.dumps({**fields, **changed}).encode()))
 
 
 @SEEDED
-@given(st.sampled_from([ECB, OPEN]), st.integers(0, 150), st.integers(0, 8), st.binary(max_size=8))
+@given(
+    st.sampled_from([ECB, OPEN, BATCH]),
+    st.integers(0, 150),
+    st.integers(0, 8),
+    st.binary(max_size=8),
+)
 def test_fuzz_bytes(send, fields, start, length, patch):
     line = json.dumps(fields).encode()
     assert_orderly(send(line[:start] + patch.replace(b"\n", b"") + line[start + length :]))
