@@ -28,6 +28,20 @@ Qed.
 Lemma below_4 r : r < 4 -> r = 0 \/ r = 1 \/ r = 2 \/ r = 3.
 Proof. lia. Qed.
 
+Lemma of_bits_equal f g : (forall b, b < 8 -> f b = g b) -> of_bits f = of_bits g.
+Proof. intro Equal. unfold of_bits. now rewrite !Equal. Qed.
+
+Lemma of_bits_bit x : of_bits (bit x) = x.
+Proof. apply low_byte_value. Qed.
+
+Lemma bit_of_bits f b : b < 8 -> bit (of_bits f) b = f b.
+Proof.
+  assert (All : map (bit (of_bits f)) (range 8) = map f (range 8)).
+  { unfold of_bits. change (range 8) with [0; 1; 2; 3; 4; 5; 6; 7]. cbn [map].
+    now destruct (f 0), (f 1), (f 2), (f 3), (f 4), (f 5), (f 6), (f 7). }
+  intros Small%in_range. now apply (ext_in_map All).
+Qed.
+
 Lemma in_all_bytes b : In b all_bytes.
 Proof. rewrite <- (low_byte_value b). apply in_map, in_range, value_bounded. Qed.
 

@@ -1,7 +1,7 @@
 (** What a load finds after a list of stores. *)
 
 From Coq Require Import FMapPositive.
-From Casemate Require Import Tables.Layout.
+From Casemate Require Import Tables.Layout Lemmas.Bytes.
 
 Lemma load_after_last stores address b a :
   load (after (stores ++ [(address, b)])) a = if N.eqb a address then b else load (after stores) a.
@@ -21,6 +21,14 @@ Proof.
   - apply Agree, in_elt.
   - apply in_app_or in Stored as [Stored | [Same | []]]; [|congruence].
     apply IH; auto using in_or_app.
+Qed.
+
+Lemma load_tabulated (f : N -> byte) count a : (a < count)%N ->
+  load (after (map (fun address => (address, f address)) (range count))) a = f a.
+Proof.
+  intros Inside%in_range. apply load_after.
+  - now apply (in_map (fun address => (address, f address))).
+  - intros b (address & [= -> <-] & _)%in_map_iff. reflexivity.
 Qed.
 
 Lemma word_of_bytes (f : N -> byte) w :

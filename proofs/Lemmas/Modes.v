@@ -1,6 +1,7 @@
-(** Counter mode undoes itself, so GCM opens what it seals. *)
+(** Counter mode undoes itself, so OFB does, and GCM opens what it seals. ECB and CBC
+    are undone block by block. *)
 
-From Coq Require Import Lia PeanoNat Wf_nat.
+From Coq Require Import Lia ZifyN PeanoNat Wf_nat.
 From Casemate Require Import Standards.Gcm Lemmas.Xor.
 
 Lemma enough_fuel width : 0 < width -> forall fuel fuel' X,
@@ -57,6 +58,56 @@ Section CounterMode.
     - destruct Rest as [? | [? ->]]; [left | right; split]; easy || lia.
   Qed.
 End CounterMode.
+
+Lemma OFB_twice CIPH IV P : OFB CIPH IV (OFB CIPH IV P) = P.
+Proof.
+  assert (Same : forall X T, feed_back CIPH T X = counter_mode CIPH CIPH T X).
+  { induction X as [|x X IH]; intro T; cbn [feed_back counter_mode]; now rewrite ?IH. }
+  unfold OFB. rewrite !Same. apply counter_mode_twice.
+Qed.
+
+Lemma size_length X : size X = N.of_nat (length X).
+Proof.
+  unfold size. induction X as [|x X IH] using rev_ind; [reflexivity|].
+  rewrite fold_left_app, app_length, IH. cbn [fold_left length]. lia.
+Qed.
+
+Lemma whole_blocks X : (size X mod 16 = 0)%N -> exists blocks, X = flat_map bytes_of blocks.
+Proof.
+  rewrite size_length. induction X as [X IH] using (induction_ltof1 _ (@length byte)).
+  destruct X as [|x X]; [now exists []|]. intro Whole.
+  do 15 (destruct X as [|? X]; [discriminate Whole|]).
+  destruct (IH X) as [blocks ->]; [unfold ltof; cbn [length]; lia | cbn [length] in Whole; lia |].
+  eexists (⟨⟨_, _, _, _⟩, ⟨_, _, _, _⟩, ⟨_, _, _, _⟩, ⟨_, _, _, _⟩⟩ :: blocks). reflexivity.
+Qed.
+
+Lemma blocks_of_bytes blocks : blocks_of (flat_map bytes_of blocks) = blocks.
+Proof.
+  unfold blocks_of. induction blocks as [|[[] [] [] []] blocks IH]; [reflexivity|].
+  rewrite pieces_step by (easy || lia). cbn [map]. f_equal. exact IH.
+Qed.
+
+Section Inverse.
+  Variables CIPH InvCIPH : block -> block.
+  Hypothesis Inverts : forall X, InvCIPH (CIPH X) = X.
+
+  Lemma ECB_inverse P : (size P mod 16 = 0)%N -> ECB InvCIPH (ECB CIPH P) = P.
+  Proof.
+    assert (Map : forall f X, ECB f X = flat_map bytes_of (map f (blocks_of X))).
+    { intros. unfold ECB. now rewrite !flat_map_concat_map, map_map. }
+    intros [blocks ->]%whole_blocks.
+    now rewrite !Map, !blocks_of_bytes, map_map, (map_ext _ _ Inverts), map_id.
+  Qed.
+
+  Lemma CBC_inverse IV P : (size P mod 16 = 0)%N ->
+    CBC_decrypt InvCIPH IV (CBC_encrypt CIPH IV P) = P.
+  Proof.
+    intros [blocks ->]%whole_blocks. unfold CBC_decrypt, CBC_encrypt. rewrite !blocks_of_bytes.
+    f_equal. revert IV. induction blocks as [|B blocks IH]; intro IV; cbn [chain unchain].
+    - reflexivity.
+    - now rewrite Inverts, xor_cancel, IH.
+  Qed.
+End Inverse.
 
 Lemma GCM_AD_exactly CIPH IV C A T P :
   GCM_AD CIPH IV C A T = Some P <-> GCM_AE CIPH IV P A = (C, T).

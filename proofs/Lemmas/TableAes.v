@@ -24,26 +24,29 @@ Proof. intros [-> | [-> | [-> | ->]]]%below_4; destruct x; now vm_compute. Qed.
 
 Section Lawful.
   Variables (L : layout) (lane : N).
-  Hypothesis Law : lawful L.
 
-  Lemma lawful_column T x :
+  Lemma lawful_column T x : lawful_for T L ->
     table_column (look_up L T lane) x =
     T (at0 x) ⊕ rotl (T (at1 x)) 1 ⊕ rotl (T (at2 x)) 2 ⊕ rotl (T (at3 x)) 3.
-  Proof. unfold table_column, look_up. now rewrite !Law. Qed.
+  Proof. intro Law. unfold table_column, look_up. now rewrite !Law. Qed.
 
   Lemma lawful_last_round T select substitute box s k :
-    (forall r x, r < 4 -> substitute r (rotl (T x) r) = box x) ->
+    lawful_for T L -> (forall r x, r < 4 -> substitute r (rotl (T x) r) = box x) ->
     table_last_round (look_up L T lane) select substitute s k = each (each box) (select s) ⊕ k.
   Proof.
-    intro Box. apply (f_equal (fun s => s ⊕ k)), each_equal. intro x.
+    intros Law Box. apply (f_equal (fun s => s ⊕ k)), each_equal. intro x.
     unfold table_last_column, look_up. now rewrite !Law, !Box.
   Qed.
 
-  Lemma encrypt_round s k : table_round (look_up L Te lane) ShiftRows s k = Round s k.
+  Lemma encrypt_round : lawful_for Te L ->
+    forall s k, table_round (look_up L Te lane) ShiftRows s k = Round s k.
   Proof.
-    unfold Round. rewrite SubBytes_ShiftRows. unfold MixColumns, SubBytes. rewrite each_each.
+    intros Law s k. unfold Round. rewrite SubBytes_ShiftRows.
+    unfold MixColumns, SubBytes. rewrite each_each.
     apply (f_equal (fun s => s ⊕ k)), each_equal. intro x. now rewrite lawful_column.
   Qed.
+
+  Hypothesis Law : lawful L.
 
   Lemma decrypt_round s k :
     table_round (look_up L Td lane) InvShiftRows s (InvMixColumns k) = InvRound s k.
@@ -51,22 +54,22 @@ Section Lawful.
     unfold InvRound, AddRoundKey, InvMixColumns, InvSubBytes.
     rewrite (each_linear _ InvMixColumn_linear), each_each.
     apply (f_equal (fun s => s ⊕ each InvMixColumn k)), each_equal. intro x.
-    now rewrite lawful_column.
+    now rewrite (lawful_column _ _ (Law Td)).
   Qed.
 
   Lemma table_encrypt_correct key input : table_encrypt L lane key input = AES key input.
   Proof.
     unfold table_encrypt, AES, table_rounds, Cipher. generalize (KeyExpansion key). intro w.
-    rewrite (lawful_last_round _ _ _ _ _ _ sbox_in_Te).
+    rewrite (lawful_last_round _ _ _ _ _ _ (Law Te) sbox_in_Te).
     rewrite <- (map_id (middle_keys w)) at 1.
-    now rewrite (fold_left_map _ _ _ encrypt_round), SubBytes_ShiftRows.
+    now rewrite (fold_left_map _ _ _ (encrypt_round (Law Te))), SubBytes_ShiftRows.
   Qed.
 
   Lemma table_decrypt_correct key input : table_decrypt L lane key input = InvAES key input.
   Proof.
     unfold table_decrypt, InvAES, table_rounds, InvCipher, KeyExpansionEIC.
     generalize (KeyExpansion key). intro w. cbn [first_key middle_keys last_key].
-    rewrite (lawful_last_round _ _ _ _ _ _ inv_sbox_in_Td).
+    rewrite (lawful_last_round _ _ _ _ _ _ (Law Td) inv_sbox_in_Td).
     now rewrite <- map_rev, (fold_left_map _ _ _ decrypt_round).
   Qed.
 End Lawful.

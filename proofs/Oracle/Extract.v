@@ -2,11 +2,11 @@
     function of ours is replaced, and numbers and bytes stay inductive. *)
 
 From Coq Require Extraction ExtrOcamlBasic.
-From Casemate Require Import Oracle.Requests Oracle.Inputs.
+From Casemate Require Import Oracle.Batches Oracle.Inputs.
 
 (* Direct calls, where OCaml would otherwise pass closures in the inner loops. *)
 Extraction Inline xor four_xor each.
 
 Extraction "extracted.ml"
-  ecb ctr gcm_seal gcm_open table_image table_gather banked shapes sg4 tag_for iv_for
-  all_bytes value.
+  aes xor_keystream gcm_seal gcm_open aes_batch seal_batch open_batch
+  table_image table_gather banked shapes sliced widths tag_for iv_for all_bytes value.

@@ -1,50 +1,66 @@
 (** The answer to each request of the [cipher] profile, refusals included. *)
 
-From Casemate Require Export Standards.Aes Standards.Gcm Tables.TableAes Tables.Banked Tables.Sg4.
+From Casemate Require Export Standards.Aes Standards.Gcm.
+From Casemate Require Export Tables.TableAes Tables.Banked Tables.Sliced.
 Local Open Scope N_scope.
 
 Inductive direction := Encrypt | Decrypt.
 
+Inductive mode := Ecb | Cbc | Ctr | Ofb.
+
 Inductive reply :=
 | Data (data : bytes)
 | Sealed (data tag : bytes)
+(** [valid] has 1 or 0 for each message of a batch. *)
+| Opened (data valid : bytes)
+| BadRequest
 | BadKeyLength
 | BadIvLength
 | PartialBlock
 | BadTagLength
-(** [output] is what the caller's zeroed output buffer holds afterwards. *)
+(** [output] is what the caller's output buffer holds afterwards. *)
 | InvalidTag (output : bytes).
 
 (** The checks run in the order in which they are written. *)
-Local Notation "'need' condition 'else' refusal ; rest" := (if condition then rest else refusal)
+Notation "'need' condition 'else' refusal ; rest" := (if condition then rest else refusal)
   (at level 200, right associativity, only parsing).
 
 Definition is_key (key : bytes) : bool := existsb (N.eqb (size key)) [16; 24; 32].
+Definition is_iv (m : mode) (iv : bytes) : bool := size iv =? match m with Ecb => 0 | _ => 16 end.
+Definition is_gcm_iv (iv : bytes) : bool := 0 <? size iv.
+Definition is_tag (T : bytes) : bool := size T =? 16.
 
-Definition ecb (d : direction) (key data : bytes) : reply :=
+Definition aes (m : mode) (d : direction) (key iv data : bytes) : reply :=
   need is_key key else BadKeyLength;
-  need size data mod 16 =? 0 else PartialBlock;
+  need is_iv m iv else BadIvLength;
+  need match m with Ecb | Cbc => size data mod 16 =? 0 | Ctr | Ofb => true end else PartialBlock;
   let w := KeyExpansion key in
-  Data (ECB (match d with Encrypt => Cipher w | Decrypt => InvCipher w end) data).
+  Data match m, d with
+       | Ecb, Encrypt => ECB (Cipher w) data
+       | Ecb, Decrypt => ECB (InvCipher w) data
+       | Cbc, Encrypt => CBC_encrypt (Cipher w) (block_of iv) data
+       | Cbc, Decrypt => CBC_decrypt (InvCipher w) (block_of iv) data
+       | Ctr, _ => CTR (Cipher w) (block_of iv) data
+       | Ofb, _ => OFB (Cipher w) (block_of iv) data
+       end.
 
-Definition ctr (key iv data : bytes) : reply :=
-  need is_key key else BadKeyLength;
-  need size iv =? 16 else BadIvLength;
-  Data (CTR (Cipher (KeyExpansion key)) (block_of iv) data).
+Definition xor_keystream (data keystream : bytes) : reply :=
+  need size keystream =? size data else BadRequest;
+  Data (xor_bytes data keystream).
 
 Definition gcm_seal (key iv aad data : bytes) : reply :=
   need is_key key else BadKeyLength;
-  need 0 <? size iv else BadIvLength;
+  need is_gcm_iv iv else BadIvLength;
   let '(C, T) := GCM_AE (Cipher (KeyExpansion key)) iv data aad in
   Sealed C T.
 
-Definition gcm_open (key iv aad data T : bytes) : reply :=
+Definition gcm_open (in_place : bool) (key iv aad data T : bytes) : reply :=
   need is_key key else BadKeyLength;
-  need 0 <? size iv else BadIvLength;
-  need size T =? 16 else BadTagLength;
+  need is_gcm_iv iv else BadIvLength;
+  need is_tag T else BadTagLength;
   match GCM_AD (Cipher (KeyExpansion key)) iv data aad T with
   | Some P => Data P
-  | None => InvalidTag (zeros (size data))
+  | None => InvalidTag (if in_place then data else zeros (size data))
   end.
 
 Definition table_for (d : direction) : table := match d with Encrypt => Te | Decrypt => Td end.
@@ -54,5 +70,6 @@ Definition table_image (L : layout) (d : direction) : reply := Data (image L (ta
 (** Every row, index and lane below 64, the lane varying fastest. *)
 Definition table_gather (L : layout) (d : direction) : reply :=
   let m := scatter L (table_for d) in
-  Data (flat_map (fun '(r, i, lane) => items (gather L m r i lane))
-                 (list_prod (list_prod (range 4) all_bytes) (range 64))).
+  let lanes := range 64 in
+  Data (flat_map (fun '(r, i) => flat_map items (map (gather L m r i) lanes))
+                 (list_prod (range 4) all_bytes)).

@@ -1,7 +1,8 @@
 (* Serves the extracted definitions on standard input and output, one reply for each request.
 
    A message is a line of fields, separated by single spaces: a name, then its arguments. Byte
-   strings are in hex, so an empty one is an empty field. This file only converts. *)
+   strings are in hex, so an empty one is an empty field. Sizes are in decimal, with commas
+   between them. This file only converts. *)
 
 module Coq = Extracted
 
@@ -11,6 +12,18 @@ let rec int_of_positive = function
   | Coq.XI p -> (2 * int_of_positive p) + 1
 
 let int_of_n = function Coq.N0 -> 0 | Coq.Npos p -> int_of_positive p
+
+let rec positive_of_int n =
+  if n = 1 then Coq.XH
+  else if n mod 2 = 0 then Coq.XO (positive_of_int (n / 2))
+  else Coq.XI (positive_of_int (n / 2))
+
+let sizes text =
+  let size digits =
+    match int_of_string digits with 0 -> Coq.N0 | n -> Coq.Npos (positive_of_int n)
+  in
+  if text = "" then [] else List.map size (String.split_on_char ',' text)
+
 let all_bytes = Array.of_list Coq.all_bytes
 
 let of_hex text =
@@ -28,17 +41,27 @@ let direction = function
   | "decrypt" -> Coq.Decrypt
   | other -> failwith ("unknown direction " ^ other)
 
+let mode = function
+  | "ecb" -> Coq.Ecb
+  | "cbc" -> Coq.Cbc
+  | "ctr" -> Coq.Ctr
+  | "ofb" -> Coq.Ofb
+  | other -> failwith ("unknown mode " ^ other)
+
 let layout name =
   let banked (s : Coq.shape) =
     (Printf.sprintf "banked-%dx%d" (int_of_n s.banks) (int_of_n s.stored), Coq.banked s)
   in
-  match List.assoc_opt name (("sg4", Coq.sg4) :: List.map banked Coq.shapes) with
+  let sliced width = (Printf.sprintf "sg%d" (int_of_n width), Coq.sliced width) in
+  match List.assoc_opt name (List.map sliced Coq.widths @ List.map banked Coq.shapes) with
   | Some layout -> layout
   | None -> failwith ("unknown tables " ^ name)
 
 let fields = function
   | Coq.Data data -> [ "OK"; to_hex data ]
   | Coq.Sealed (data, tag) -> [ "OK"; to_hex data; to_hex tag ]
+  | Coq.Opened (data, valid) -> [ "OK"; to_hex data; to_hex valid ]
+  | Coq.BadRequest -> [ "BAD_REQUEST" ]
   | Coq.BadKeyLength -> [ "BAD_KEY_LENGTH" ]
   | Coq.BadIvLength -> [ "BAD_IV_LENGTH" ]
   | Coq.PartialBlock -> [ "PARTIAL_BLOCK" ]
@@ -46,12 +69,23 @@ let fields = function
   | Coq.InvalidTag output -> [ "INVALID_TAG"; to_hex output ]
 
 let answer = function
-  | [ "ecb"; way; key; data ] -> Coq.ecb (direction way) (of_hex key) (of_hex data)
-  | [ "ctr"; key; iv; data ] -> Coq.ctr (of_hex key) (of_hex iv) (of_hex data)
+  | [ "aes"; m; way; key; iv; data ] ->
+      Coq.aes (mode m) (direction way) (of_hex key) (of_hex iv) (of_hex data)
+  | [ "xor"; data; keystream ] -> Coq.xor_keystream (of_hex data) (of_hex keystream)
   | [ "gcm_seal"; key; iv; aad; data ] ->
       Coq.gcm_seal (of_hex key) (of_hex iv) (of_hex aad) (of_hex data)
-  | [ "gcm_open"; key; iv; aad; data; tag ] ->
-      Coq.gcm_open (of_hex key) (of_hex iv) (of_hex aad) (of_hex data) (of_hex tag)
+  | [ "gcm_open"; in_place; key; iv; aad; data; tag ] ->
+      Coq.gcm_open (bool_of_string in_place) (of_hex key) (of_hex iv) (of_hex aad) (of_hex data)
+        (of_hex tag)
+  | [ "batch"; m; way; in_place; text_sizes; aad_sizes; keys; ivs; data; aad; tags ] -> (
+      let batch : Coq.batch =
+        { keys = of_hex keys; ivs = of_hex ivs; sizes = sizes text_sizes; texts = of_hex data;
+          aad_sizes = sizes aad_sizes; aads = of_hex aad; tags = of_hex tags }
+      in
+      match (m, direction way) with
+      | "gcm", Coq.Encrypt -> Coq.seal_batch batch
+      | "gcm", Coq.Decrypt -> Coq.open_batch batch (bool_of_string in_place)
+      | _, way -> Coq.aes_batch batch (mode m) way)
   | [ "table_image"; tables; way ] -> Coq.table_image (layout tables) (direction way)
   | [ "table_gather"; tables; way ] -> Coq.table_gather (layout tables) (direction way)
   | [ "tag_for"; key; iv; aad; data ] ->

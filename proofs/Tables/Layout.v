@@ -37,8 +37,10 @@ Record layout := {
   gather : memory -> N -> byte -> N -> word }.
 
 (** The law: every lane gets the entry of the table for row [r], which is [T] rotated. *)
-Definition lawful (L : layout) : Prop :=
-  forall T r i lane, r < 4 -> gather L (scatter L T) r i lane = rotl (T i) r.
+Definition lawful_for (T : table) (L : layout) : Prop :=
+  forall r i lane, r < 4 -> gather L (scatter L T) r i lane = rotl (T i) r.
+
+Definition lawful (L : layout) : Prop := forall T, lawful_for T L.
 
 (** The bytes that a kernel holds in shared memory. *)
 Definition image (L : layout) (T : table) : bytes :=
