@@ -11,23 +11,35 @@ from tools.cipher_vectors.oracle import ROOT, Message, Oracle, OracleError, star
 VECTORS = ROOT / "conformance/src/casemate_conformance/vectors/cipher"
 
 
+def is_refusal(expect: Message) -> bool:
+    return "error" in expect or 0 in bytes.fromhex(expect.get("valid", ""))
+
+
 def requirement(request: Message, expect: Message) -> str:
     if "error" in expect:
         return "GCM-REJECT" if expect["error"] == "INVALID_TAG" else "CIPHER-INPUT"
-    if request["op"] != "aes":
-        return str(request["op"]).upper().replace("_", "-")
-    return "AES-CTR" if request["mode"] == "ctr" else f"AES-ECB-{request['direction'].upper()}"
+    match request:
+        case {"op": "batch"} if is_refusal(expect):
+            return "BATCH-REJECT"
+        case {"op": "xor"}:
+            return "KEYSTREAM-XOR"
+        case {"op": "aes", "mode": "ctr" | "ofb" as mode}:
+            return f"AES-{mode.upper()}"
+        case {"op": "aes", "mode": mode, "direction": direction}:
+            return f"AES-{mode}-{direction}".upper()
+    return str(request["op"]).upper().replace("_", "-")
 
 
 def line(oracle: Oracle, case: Case) -> str:
     request, expect = case.request, oracle.answer(case.request)
     meant_to_fail = not {"altered", "refused"}.isdisjoint(case.name.split("/"))
-    if meant_to_fail != ("error" in expect):
+    if meant_to_fail != is_refusal(expect):
         raise OracleError(f"{case.name} does not test what its name says: its answer is {expect}")
+    in_place = ["IN-PLACE"] if "in_place" in request else []
     vector = {
         "name": case.name,
-        "requirements": [requirement(request, expect)],
-        "features": [f"tables:{request['tables']}"] if "tables" in request else [],
+        "requirements": [requirement(request, expect), *in_place],
+        "features": [f"{key}:{request[key]}" for key in ("tables", "variant") if key in request],
         "request": dict(sorted(request.items())),
         "expect": dict(sorted(expect.items())),
     }

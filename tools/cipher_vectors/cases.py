@@ -1,19 +1,45 @@
 """Which cases there are. Each function in FILES makes one file of vectors."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import cycle, product
 
-from tools.cipher_vectors.inputs import BLOCK, Case, Gcm, ctr, ctr_with_carry, draw, ecb
+from tools.cipher_vectors.batches import batch_cases
+from tools.cipher_vectors.inputs import (
+    BANKED_SHAPES,
+    BLOCK,
+    DIRECTIONS,
+    KEY_BITS,
+    KIB,
+    Case,
+    Gcm,
+    cbc,
+    ctr,
+    ctr_with_carry,
+    ecb,
+    ofb,
+    xor,
+)
 from tools.cipher_vectors.oracle import Oracle
 
-KIB = 1024
-KEY_BITS = (128, 192, 256)
-DIRECTIONS = ("encrypt", "decrypt")
-EXACT_TABLES = ("sg4", "banked-32x4", "banked-32x2", "banked-64x1", "banked-1x1")
+# From the bits of the key, a label and a size.
+Builder = Callable[[int, str, int], Case]
+
+EXACT_TABLES = ("sg4", *BANKED_SHAPES, "sg2", "sg1")
 TABLES = ("banked", *EXACT_TABLES)
+
+# Which rounds read a sliced table, and whether it is a T-table or the S-box.
+PLANS = ("t-last", "s-last", "t-first-last", "s-first-last", "s-first-t-last", "t-all", "s-all")
+VARIANTS = [
+    f"{tables}-{memory}"
+    for tables in ("plain", "bytes", *(f"sg{w}-{plan}" for w in (1, 2, 4, 8) for plan in PLANS))
+    for memory in ("shared", "global")
+]
 
 # Implementations tend to change kernels for bulk data. Casemate's do so at this size.
 BULK = 64 * KIB
+# They also move host memory in chunks, across which a mode must chain. Casemate's start here.
+CHUNK = 256 * KIB
 
 # Around a block, a wave of 32 or 64 blocks, and a page.
 SIZES = (0, 1, 15, 16, 17, 31, 32, 33, 48, 255, 511, 512, 513, 1023, 1025)
@@ -43,6 +69,31 @@ def ctr_cases(_: Oracle) -> Iterator[Case]:
         yield ctr(128, f"size/{size}", size)
 
 
+def cbc_cases(_: Oracle) -> Iterator[Case]:
+    for direction, bits in product(DIRECTIONS, KEY_BITS):
+        for blocks in (0, 1, 2, 3, 31, 32, 33, 63, 64, 65, 257):
+            yield cbc(direction, bits, f"blocks/{blocks}", blocks * BLOCK)
+        yield cbc(direction, bits, "zero-iv", 2 * BLOCK).changed(iv="00" * BLOCK)
+        # In place, decryption overwrites the block that the next one needs.
+        yield from cbc(direction, bits, "blocks/200", 200 * BLOCK).both_ways()
+
+
+def ofb_cases(_: Oracle) -> Iterator[Case]:
+    for bits, page in zip(KEY_BITS, PAGE_SIZES, strict=True):
+        for size in (*SIZES, page):
+            yield ofb(bits, f"size/{size}", size)
+        for size in (16, 45, 1000):
+            yield ofb(bits, f"decrypt/{size}", size).changed(direction="decrypt")
+        yield from ofb(bits, "size/100", 100).both_ways()
+
+
+def xor_cases(_: Oracle) -> Iterator[Case]:
+    for size in (*SIZES, *PAGE_SIZES):
+        yield xor(f"size/{size}", size)
+    for label, size in (("size/100", 100), ("bulk", 2 * CHUNK + 21)):
+        yield from xor(label, size).both_ways()
+
+
 def gcm_cases(oracle: Oracle) -> Iterator[Case]:
     for gcm in (Gcm(oracle, "seal"), Gcm(oracle, "open")):
         for bits in KEY_BITS:
@@ -62,6 +113,7 @@ def gcm_cases(oracle: Oracle) -> Iterator[Case]:
             yield gcm(bits, f"size/{size}", size)
             yield gcm(bits, f"aad/{size}", 33, aad_size=size)
             yield gcm(bits, f"aad-and-size/{size}", size, aad_size=size)
+            yield from gcm(bits, "size/1000", 1000).both_ways()
 
 
 def altered_cases(oracle: Oracle) -> Iterator[Case]:
@@ -83,6 +135,8 @@ def altered_cases(oracle: Oracle) -> Iterator[Case]:
             yield case.changed(**{field: case.request[field] + "00"})
         case = gcm(bits, "altered/aad-moved-to-data", BLOCK, aad_size=BLOCK)
         yield case.changed(aad="", data=case.request["aad"] + case.request["data"])
+    for bits, size in zip(KEY_BITS, (1, 37, 4 * KIB + 1), strict=True):
+        yield from gcm(bits, f"altered/size-{size}", size).with_bit_flipped("tag", 5).both_ways()
     # A comparison that skips any one byte of the tag fails one of these.
     for byte in range(BLOCK):
         case = gcm(256, f"altered/tag-byte-{byte}", BLOCK)
@@ -91,43 +145,56 @@ def altered_cases(oracle: Oracle) -> Iterator[Case]:
 
 def refused_cases(oracle: Oracle) -> Iterator[Case]:
     seal, open_ = Gcm(oracle, "seal"), Gcm(oracle, "open")
-
-    def resized(case: Case, **sizes: int) -> Case:
-        return case.changed(**{field: draw(case.name, field, n) for field, n in sizes.items()})
+    with_iv: list[Builder] = [
+        *(partial(cbc, direction) for direction in DIRECTIONS),
+        ctr,
+        ofb,
+    ]
+    with_any_iv: list[Builder] = [*with_iv, seal, open_]
 
     for size in (0, 8, 15, 17, 20, 31, 33, 64):
         label = f"refused/key-{size}"
         for direction in DIRECTIONS:
-            yield resized(ecb(direction, 128, label, BLOCK), key=size)
-        for build in (ctr, seal, open_):
-            yield resized(build(128, label, BLOCK), key=size)
-    for direction, size in product(DIRECTIONS, (1, 15, 17, 24, 4 * KIB + 8)):
-        yield ecb(direction, 128, f"refused/size-{size}", size)
-    for size in (0, 8, 12, 15, 17, 32):
-        yield ctr(128, f"refused/iv-{size}", BLOCK, iv_size=size)
+            yield ecb(direction, 128, label, BLOCK).resized(key=size)
+        for build in with_any_iv:
+            yield build(128, label, BLOCK).resized(key=size)
+    for build_blocks, direction, size in product((ecb, cbc), DIRECTIONS, (1, 15, 17, 24, 4104)):
+        yield build_blocks(direction, 128, f"refused/size-{size}", size)
+    for build, size in product(with_iv, (0, 8, 12, 15, 17, 32)):
+        yield build(128, f"refused/iv-{size}", BLOCK).resized(iv=size)
+    yield ecb("encrypt", 128, "refused/iv-16", BLOCK).resized(iv=BLOCK)
     for gcm in (seal, open_):
-        yield resized(gcm(128, "refused/iv-0", BLOCK), iv=0)
+        yield gcm(128, "refused/iv-0", BLOCK).resized(iv=0)
     # A prefix of the right tag, or the right tag and more, must not open.
     for size in (0, 4, 8, 12, 15, 17):
         case = open_(128, f"refused/tag-{size}", BLOCK)
         yield case.changed(tag=(case.request["tag"] + "00")[: 2 * size])
+    for size, keystream in ((16, 0), (16, 15), (16, 17), (0, 1)):
+        yield xor(f"refused/size-{size}-keystream-{keystream}", size).resized(keystream=keystream)
 
     # With nothing to encrypt, the checks still run.
-    yield resized(ecb("encrypt", 128, "refused/key-with-no-data", 0), key=15)
-    yield ctr(128, "refused/iv-with-no-data", 0, iv_size=12)
+    yield ecb("encrypt", 128, "refused/key-with-no-data", 0).resized(key=15)
+    for build in with_iv:
+        yield build(128, "refused/iv-with-no-data", 0).resized(iv=12)
 
     # With two faults, the earlier check names the error.
-    yield resized(ecb("encrypt", 128, "refused/key-before-size", 15), key=15)
-    for build in (ctr, seal, open_):
-        yield resized(build(128, "refused/key-before-iv", BLOCK), key=15, iv=0)
-    yield resized(open_(128, "refused/key-before-tag", BLOCK), key=15, tag=12)
-    yield resized(open_(128, "refused/iv-before-tag", BLOCK), iv=0, tag=12)
+    yield ecb("encrypt", 128, "refused/key-before-size", 15).resized(key=15)
+    yield cbc("encrypt", 128, "refused/iv-before-size", 15).resized(iv=15)
+    for build in with_any_iv:
+        yield build(128, "refused/key-before-iv", BLOCK).resized(key=15, iv=0)
+    yield open_(128, "refused/key-before-tag", BLOCK).resized(key=15, tag=12)
+    yield open_(128, "refused/iv-before-tag", BLOCK).resized(iv=0, tag=12)
 
 
 def bulk_cases(oracle: Oracle) -> Iterator[Case]:
     seal, open_ = Gcm(oracle, "seal"), Gcm(oracle, "open")
     for direction, bits in product(DIRECTIONS, KEY_BITS):
         yield ecb(direction, bits, "bulk", BULK + 3 * BLOCK)
+
+    for bits, size in ((128, 4 * CHUNK + 80), (192, CHUNK + BLOCK), (256, CHUNK + 33 * BLOCK)):
+        yield from cbc("decrypt", bits, f"bulk/{size}", size).both_ways()
+    yield from cbc("encrypt", 128, "bulk", CHUNK + 3 * BLOCK).both_ways()
+    yield from ofb(128, "bulk", CHUNK + 37).both_ways()
 
     yield ctr(128, "bulk/aligned", BULK).changed(iv="00" * BLOCK)
     yield ctr(256, "bulk/just-under", BULK - 1)
@@ -150,10 +217,27 @@ def bulk_cases(oracle: Oracle) -> Iterator[Case]:
     yield open_(128, "bulk/wrap", BULK + 15, wrap_after=4001)
     yield open_(256, "bulk/altered/tag", BULK + 5).with_bit_flipped("tag", -1)
     yield open_(128, "bulk/altered/aad", BULK + BLOCK).with_bit_flipped("aad", 0)
+    yield from open_(192, "bulk/altered/tag", BULK + 9).with_bit_flipped("tag", 0).both_ways()
+
+
+def each_mode(oracle: Oracle, bits: int, label: str, blocks: int, more: int) -> Iterator[Case]:
+    """The modes that take any length get `more` bytes beyond the blocks."""
+    for build_blocks, direction in product((ecb, cbc), DIRECTIONS):
+        yield build_blocks(direction, bits, label, blocks * BLOCK)
+    for build in (ctr, ofb, Gcm(oracle, "seal"), Gcm(oracle, "open")):
+        yield build(bits, label, blocks * BLOCK + more)
+
+
+def tiny_cases(oracle: Oracle) -> Iterator[Case]:
+    """Enough to run each kernel once, on an emulator or a simulator."""
+    for bits in KEY_BITS:
+        yield from each_mode(oracle, bits, "tiny/text", 2, 5)
+    yield xor("tiny/text", 37)
+    yield from Gcm(oracle, "open")(128, "tiny/altered", 37).with_bit_flipped("tag", 0).both_ways()
 
 
 def table_cases(oracle: Oracle) -> Iterator[Case]:
-    seal, open_ = Gcm(oracle, "seal"), Gcm(oracle, "open")
+    seal = Gcm(oracle, "seal")
     # An image depends on the shape, which the name "banked" leaves open.
     for kind, names in (("image", EXACT_TABLES), ("gather", TABLES)):
         for tables, direction in product(names, DIRECTIONS):
@@ -165,20 +249,32 @@ def table_cases(oracle: Oracle) -> Iterator[Case]:
         cases = [
             ctr_with_carry(bulk_bits, f"{label}/bulk", BULK + 19, 16, 777),
             seal(bulk_bits, f"{label}/bulk", BULK + 19),
+            *each_mode(oracle, bulk_bits, f"tiny-tables/{tables}/text", 2, 5),
         ]
         for bits in KEY_BITS:
-            # More blocks than a wave has lanes.
-            cases += [ecb(direction, bits, label, 67 * BLOCK) for direction in DIRECTIONS]
-            cases += [build(bits, label, 67 * BLOCK + 9) for build in (ctr, seal, open_)]
+            cases += each_mode(oracle, bits, label, 67, 9)  # more blocks than a wave has lanes
         yield from (case.changed(tables=tables) for case in cases)
+
+
+def variant_cases(_: Oracle) -> Iterator[Case]:
+    # 4,800 look-ups in a single round miss a given entry once in 10^8 times.
+    for variant, (label, blocks) in product(VARIANTS, (("1-block", 1), ("300-blocks", 300))):
+        case = ecb("encrypt", 128, f"variant/{variant}/{label}", blocks * BLOCK)
+        yield case.changed(variant=variant)
 
 
 FILES: dict[str, Callable[[Oracle], Iterator[Case]]] = {
     "ecb.jsonl": ecb_cases,
     "ctr.jsonl": ctr_cases,
+    "cbc.jsonl": cbc_cases,
+    "ofb.jsonl": ofb_cases,
+    "xor.jsonl": xor_cases,
     "gcm.jsonl": gcm_cases,
     "altered.jsonl": altered_cases,
     "refused.jsonl": refused_cases,
     "bulk.jsonl": bulk_cases,
+    "batch.jsonl": batch_cases,
+    "tiny.jsonl": tiny_cases,
     "tables.jsonl": table_cases,
+    "variants.jsonl": variant_cases,
 }

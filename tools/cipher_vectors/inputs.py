@@ -3,10 +3,15 @@ changes no other."""
 
 import hashlib
 from dataclasses import dataclass
+from typing import Any
 
 from tools.cipher_vectors.oracle import Message, Oracle, expand
 
 BLOCK = 16
+KIB = 1024
+KEY_BITS = (128, 192, 256)
+DIRECTIONS = ("encrypt", "decrypt")
+BANKED_SHAPES = ("banked-32x4", "banked-32x2", "banked-64x1", "banked-1x1")
 
 # Longer inputs are given by seed and longer outputs by digest, to keep the files small.
 LONGEST_INLINE = 48
@@ -17,8 +22,18 @@ class Case:
     name: str
     request: Message
 
-    def changed(self, **fields: str | Message) -> "Case":
+    def changed(self, **fields: Any) -> "Case":
         return Case(self.name, self.request | fields)
+
+    def resized(self, **sizes: int) -> "Case":
+        return self.changed(**{field: draw(self.name, field, n) for field, n in sizes.items()})
+
+    def both_ways(self) -> list["Case"]:
+        """The same inputs, in place and not."""
+        return [
+            Case(f"{self.name}/{label}", self.request | {"in_place": in_place})
+            for label, in_place in (("in-place", True), ("out-of-place", False))
+        ]
 
     def with_bit_flipped(self, field: str, bit: int) -> "Case":
         """Bit 0 is the leftmost, and bit -1 the rightmost."""
@@ -43,11 +58,15 @@ def counter_before_carry(name: str, bits: int, blocks: int) -> str:
     return (high + (1 << bits) - blocks).to_bytes(BLOCK, "big").hex()
 
 
-def _case(name: str, key_bits: int, size: int, **fields: str | Message) -> Case:
-    request: Message = {"key": draw(name, "key", key_bits // 8), "data": text(name, "data", size)}
+def text_case(name: str, size: int, **fields: Any) -> Case:
+    request: Message = {"data": text(name, "data", size)}
     if size > LONGEST_INLINE:
         request["digest"] = True
     return Case(name, request | fields)
+
+
+def _case(name: str, key_bits: int, size: int, **fields: Any) -> Case:
+    return text_case(name, size, key=draw(name, "key", key_bits // 8), **fields)
 
 
 def ecb(direction: str, key_bits: int, label: str, size: int) -> Case:
@@ -55,10 +74,28 @@ def ecb(direction: str, key_bits: int, label: str, size: int) -> Case:
     return _case(name, key_bits, size, op="aes", mode="ecb", direction=direction)
 
 
-def ctr(key_bits: int, label: str, size: int, iv_size: int = BLOCK) -> Case:
-    name = f"cipher/ctr/aes{key_bits}/{label}"
-    iv = draw(name, "iv", iv_size)
-    return _case(name, key_bits, size, op="aes", mode="ctr", direction="encrypt", iv=iv)
+def cbc(direction: str, key_bits: int, label: str, size: int) -> Case:
+    name = f"cipher/cbc-{direction}/aes{key_bits}/{label}"
+    case = _case(name, key_bits, size, op="aes", mode="cbc", direction=direction)
+    return case.resized(iv=BLOCK)
+
+
+def _stream(mode: str, key_bits: int, label: str, size: int) -> Case:
+    name = f"cipher/{mode}/aes{key_bits}/{label}"
+    return _case(name, key_bits, size, op="aes", mode=mode, direction="encrypt").resized(iv=BLOCK)
+
+
+def ctr(key_bits: int, label: str, size: int) -> Case:
+    return _stream("ctr", key_bits, label, size)
+
+
+def ofb(key_bits: int, label: str, size: int) -> Case:
+    return _stream("ofb", key_bits, label, size)
+
+
+def xor(label: str, size: int) -> Case:
+    name = f"cipher/xor/{label}"
+    return text_case(name, size, op="xor", keystream=text(name, "keystream", size))
 
 
 def ctr_with_carry(key_bits: int, label: str, size: int, bits: int, blocks: int) -> Case:

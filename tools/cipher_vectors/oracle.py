@@ -1,9 +1,10 @@
 """Answers adapter requests with the program that is extracted from proofs/."""
 
 import hashlib
+import io
 import resource
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -30,18 +31,28 @@ def expand(field: str | Message) -> bytes:
     return hashlib.shake_128(bytes.fromhex(field["shake128"])).digest(field["size"])
 
 
+def cut(field: str | Message, sizes: Iterable[int]) -> list[bytes]:
+    """The parts that a field of a batch holds end to end."""
+    whole = io.BytesIO(expand(field))
+    return [whole.read(size) for size in sizes]
+
+
 class Oracle:
     """Speaks the line format of proofs/Oracle/oracle.ml."""
 
     def __init__(self, requests: IO[str], replies: IO[str]) -> None:
         self._requests = requests
         self._replies = replies
+        self._known: dict[tuple[str, ...], list[str]] = {}  # some cases share a long text
 
     def answer(self, request: Message) -> Message:
         """What a conforming adapter replies, without the free text of a refusal."""
         status, *outputs = self._ask(*_command(request))
         reply = {} if status == "OK" else {"error": status}
-        reply.update(zip(("data", "tag"), outputs, strict=False))
+        beside_data = "tag"
+        if request["op"] == "batch":
+            beside_data = "tags" if request["direction"] == "encrypt" else "valid"
+        reply.update(zip(("data", beside_data), outputs, strict=False))
         if request.get("digest") and "data" in reply:
             reply["sha256"] = hashlib.sha256(bytes.fromhex(reply.pop("data"))).hexdigest()
         return reply
@@ -55,28 +66,36 @@ class Oracle:
         return self._ask("iv_for", key, j0)[1]
 
     def _ask(self, *fields: str) -> list[str]:
-        print(*fields, file=self._requests, flush=True)
-        line = self._replies.readline()
-        if not line.endswith("\n"):
-            raise OracleError(f"the extracted program ended during a request for {fields[0]}")
-        return line[:-1].split(" ")
+        if fields not in self._known:
+            print(*fields, file=self._requests, flush=True)
+            line = self._replies.readline()
+            if not line.endswith("\n"):
+                raise OracleError(f"the extracted program ended during a request for {fields[0]}")
+            self._known[fields] = line[:-1].split(" ")
+        return self._known[fields]
 
 
 def _hex_fields(request: Message, *names: str) -> list[str]:
-    return [expand(request[name]).hex() for name in names]
+    return [expand(request.get(name, "")).hex() for name in names]
 
 
 def _command(request: Message) -> list[str]:
-    """`tables` plays no part in a cipher's answer: by the theorems, no layout changes it."""
+    """By the theorems, no choice of `tables` or `variant` changes a cipher's answer."""
+    in_place = "true" if request.get("in_place") else "false"
     match request:
-        case {"op": "aes", "mode": "ecb", "direction": direction}:
-            return ["ecb", direction, *_hex_fields(request, "key", "data")]
-        case {"op": "aes", "mode": "ctr"}:
-            return ["ctr", *_hex_fields(request, "key", "iv", "data")]
+        case {"op": "aes", "mode": mode, "direction": direction}:
+            return ["aes", mode, direction, *_hex_fields(request, "key", "iv", "data")]
+        case {"op": "xor"}:
+            return ["xor", *_hex_fields(request, "data", "keystream")]
+        case {"op": "batch", "mode": mode, "direction": direction, "sizes": sizes}:
+            aad_sizes = request.get("aad_sizes", [0] * len(sizes))
+            lists = [",".join(map(str, each)) for each in (sizes, aad_sizes)]
+            buffers = _hex_fields(request, "keys", "ivs", "data", "aad", "tags")
+            return ["batch", mode, direction, in_place, *lists, *buffers]
         case {"op": "gcm_seal"}:
             return ["gcm_seal", *_hex_fields(request, "key", "iv", "aad", "data")]
         case {"op": "gcm_open"}:
-            return ["gcm_open", *_hex_fields(request, "key", "iv", "aad", "data", "tag")]
+            return ["gcm_open", in_place, *_hex_fields(request, "key", "iv", "aad", "data", "tag")]
         case {"op": "table_gather", "tables": "banked", "direction": direction}:
             return ["table_gather", ANY_BANKED_SHAPE, direction]
         case {"op": "table_image" | "table_gather" as op, "tables": tables, "direction": direction}:
