@@ -51,7 +51,7 @@ struct Piece {
 
 // Up to `most` bytes of a piece, from `start`.
 constexpr Piece part_of(const Piece& piece, u64 start, u64 most) {
-  if (start >= piece.size) return {};
+  if (start > piece.size) start = piece.size;
   const u64 left = piece.size - start;
   return {piece.in + start, piece.out + start, left < most ? left : most, 0};
 }

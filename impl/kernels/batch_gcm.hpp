@@ -51,8 +51,8 @@ class GroupGcm {
       for (u32 i = 0; i < rows; ++i) {
         // Blocks are numbered from the start of the text. A negative offset wraps out of range.
         const i64 index = first + i * group_lanes + lane;
-        blocks[i] = index >= 0 ? load_at(message_.text, index * sizeof(Block))
-                               : load_at(message_.aad, (index + aad_blocks) * sizeof(Block));
+        const Piece piece = index >= 0 ? message_.text : message_.aad;
+        blocks[i] = load_at(piece, (index >= 0 ? index : index + aad_blocks) * sizeof(Block));
       }
       if constexpr (Seals) crypt(first, blocks);
       Rows moved = sums;

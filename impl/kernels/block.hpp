@@ -4,6 +4,8 @@
 #include <array>
 #include <cstdint>
 
+#include "platform/portable.hpp"
+
 namespace casemate::kernels {
 
 using u8 = std::uint8_t;
@@ -26,9 +28,7 @@ constexpr u32 rotate_left(u32 word, unsigned bits) {
   return word << bits | word >> ((32 - bits) % 32);
 }
 
-constexpr u32 swap_bytes(u32 word) {
-  return word << 24 | (word & 0xFF00) << 8 | (word >> 8 & 0xFF00) | word >> 24;
-}
+using platform::swap_bytes;
 
 // The big-endian number in a counter block's last four bytes.
 constexpr u32 count_of(const Block& counter) { return swap_bytes(counter[3]); }

@@ -38,27 +38,22 @@ CASEMATE_INLINE std::array<u32, 2 * N> karatsuba(const std::array<std::array<u32
   return product;
 }
 
-CASEMATE_INLINE Block carryless(u64 a, u64 b) {
-  const auto part = [](u64 x, u64 y) {
-    const u64 product = carryless(static_cast<u32>(x), static_cast<u32>(y));
+// The product of the first two words of each.
+CASEMATE_INLINE Block carryless_half(const Block& a, const Block& b) {
+  const auto part = [](u32 x, u32 y) {
+    const u64 product = carryless(x, y);
     return std::array<u32, 2>{static_cast<u32>(product >> 32), static_cast<u32>(product)};
   };
-  return karatsuba<2>({part(a >> 32, b >> 32), part(a, b), part(a ^ a >> 32, b ^ b >> 32)});
+  return karatsuba<2>({part(a[0], b[0]), part(a[1], b[1]), part(a[0] ^ a[1], b[0] ^ b[1])});
 }
 
 // Written out, the three parts would take enough registers to make a kernel spill.
-CASEMATE_INLINE std::array<u32, 8> carryless(const Block& a, const Block& b) {
-  const auto halves = [](const Block& words) {
-    return std::array<u64, 2>{u64{words[0]} << 32 | words[1], u64{words[2]} << 32 | words[3]};
-  };
-  auto x = halves(a);
-  auto y = halves(b);
+CASEMATE_INLINE std::array<u32, 8> carryless(Block a, Block b) {
+  const auto next = [](const Block& x) { return Block{x[2], x[3], x[0] ^ x[2], x[1] ^ x[3]}; };
   std::array<Block, 3> parts{};
   CASEMATE_NO_UNROLL
-  for (u32 i = 0; i < 3; ++i) {
-    parts = {parts[1], parts[2], carryless(x[0], y[0])};
-    x = {x[1], x[0] ^ x[1]};
-    y = {y[1], y[0] ^ y[1]};
+  for (u32 i = 0; i < 3; ++i, a = next(a), b = next(b)) {
+    parts = {parts[1], parts[2], carryless_half(a, b)};
   }
   return karatsuba<4>(parts);
 }

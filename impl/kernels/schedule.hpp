@@ -4,7 +4,7 @@
 
 #include "kernels/block.hpp"
 #include "kernels/modes.hpp"
-#include "platform/unroll.hpp"
+#include "platform/portable.hpp"
 
 namespace casemate::kernels {
 

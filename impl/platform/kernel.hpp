@@ -10,7 +10,7 @@
 #include <cstring>
 
 #include "platform/gpu.hpp"
-#include "platform/unroll.hpp"
+#include "platform/portable.hpp"
 
 #if defined(__HIP__)
 #include <hip/hip_runtime.h>
