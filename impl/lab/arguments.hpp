@@ -41,6 +41,7 @@ struct EncryptArgument {
 struct TrialsArgument {
   EncryptArgument encryption;
   u32 trials;
+  u32 varying_bytes;       // a bit for each byte that is to be guessed
   u32 zero;                // that the compiler cannot see
   u32* latencies;          // of the look-up for each byte of the ciphertext
   const u8* inverse_sbox;  // 256 bytes

@@ -1,1 +1,2 @@
-casemate_test(lab SOURCES variants_test.cpp USES casemate_lab OpenSSL::Crypto)
+casemate_test(lab SOURCES measurements_test.cpp statistics_test.cpp variants_test.cpp
+  USES casemate_leak OpenSSL::Crypto)

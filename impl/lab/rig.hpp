@@ -1,0 +1,40 @@
+// Runs one work again and again, with everything but the keys the same: texts, IVs and addresses.
+#pragma once
+
+#include "lab/subject.hpp"
+#include "lab/works.hpp"
+
+namespace casemate::lab {
+
+class Rig {
+ public:
+  // The IV is that of every message. `texts` has them all, end to end.
+  Rig(platform::Gpu& gpu, Work work, const Data& iv, Data texts);
+
+  // Takes a key for each message. Returns the nanoseconds from the call until the GPU is done.
+  double run(const std::uint8_t* keys);
+
+  // Throws unless the last run's first message is what OpenSSL makes of it.
+  void check() const;
+
+ private:
+  double run_aes();
+  double run_gcm();
+  double run_batch();
+
+  template <class Function>
+  double timed(const Function& function);
+
+  platform::Gpu& gpu_;
+  Work work_;
+  Data keys_;
+  Data ivs_;
+  Data texts_;
+  platform::Allocation in_;
+  platform::Allocation between_;  // the ciphertext that is opened, or the keystream
+  platform::Allocation out_;
+  platform::Allocation tags_;
+  std::optional<Subject> baseline_;
+};
+
+}  // namespace casemate::lab
