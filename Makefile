@@ -26,6 +26,8 @@ OWN_NVCC := $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/
 NVCC = $(or $(OWN_NVCC),$$(echo "$$PWD"/.venv/lib/*/site-packages/nvidia/cu13/bin/nvcc))
 NEEDS_cuda := $(if $(OWN_NVCC),,.venv/cuda.installed)
 NEEDS_hip := system-hip
+# cuobjdump and nvdisasm lie beside nvcc.
+CUDA_TOOLS = PATH="$$PATH:$$(dirname "$(NVCC)")"
 DEFINES_cuda = --config-settings=cmake.define.CMAKE_CUDA_COMPILER="$(NVCC)"
 
 # Only these need the C++ tests, and with them GoogleTest.
@@ -34,9 +36,9 @@ NEEDS_ON := system-gtest
 
 C_SOURCES = $(shell find impl -type f -regex '.*\.\(c\|cpp\|h\|hip\|hpp\)')
 
-.PHONY: help conformance test bench check proofs vectors cuda amd mutants docs lint install setup \
-        clean drift-protocol drift-device drift-cipher test-cpp test-impl test-tools nist ruff \
-        mypy clang-format clang-tidy FORCE
+.PHONY: help conformance test bench check proofs vectors cuda amd amd-build audit emulate mutants \
+        docs lint install setup clean drift-protocol drift-device drift-cipher wave-32 wave-64 \
+        test-audit test-cpp test-impl test-tools nist ruff mypy clang-format clang-tidy FORCE
 
 help: ## List the targets.
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -70,13 +72,22 @@ vectors: system-java system-coq $(TLC) .venv/runner.installed ## Make the vector
 
 cuda: system-build $(NEEDS_cuda) ## Compile and link for NVIDIA GPUs; none is needed.
 	cmake -S impl -B build/cuda -G Ninja -DCASEMATE_GPU=cuda -DCMAKE_CUDA_COMPILER="$(NVCC)" \
-	  -DCMAKE_CUDA_ARCHITECTURES=90
+	  -DCMAKE_CUDA_ARCHITECTURES='86;90'
 	cmake --build build/cuda
 
-amd: system-build system-hip ## Compile and link for gfx90a and gfx1030; no GPU is needed.
+amd: amd-build $(if $(CASEMATE_TINYGRAD),emulate) ## Build for four AMD GPUs, and emulate if it can; no GPU is needed.
+	@test -n "$$CASEMATE_TINYGRAD" || echo "Built, but not emulated: CASEMATE_TINYGRAD is not set."
+
+amd-build: system-build system-hip system-llvm
 	cmake -S impl -B build/amd -G Ninja -DCASEMATE_GPU=hip \
-	  -DCASEMATE_HIP_ARCHITECTURES='gfx90a;gfx1030'
+	  -DCASEMATE_HIP_ARCHITECTURES='gfx90a;gfx1030' -DCASEMATE_CODE_OBJECTS='gfx942;gfx1100'
 	cmake --build build/amd
+
+emulate: amd-build .venv/runner.installed .venv/audit.installed ## Run AMD machine code on the emulator in CASEMATE_TINYGRAD.
+	$(PY) -m tools.emulator build/amd $(ARGS)
+
+audit: cuda amd-build .venv/runner.installed .venv/audit.installed ## Audit the kernels' machine code.
+	$(CUDA_TOOLS) $(PY) -m tools.audit build/cuda build/amd
 
 mutants: system-build .venv/runner.installed ## Show that the suite fails a damaged implementation.
 	$(PY) -m tools.mutants
@@ -104,6 +115,16 @@ drift-device: system-java $(TLC) .venv/runner.installed
 drift-cipher: system-coq .venv/runner.installed
 	$(PY) -m tools.cipher_vectors --check
 
+# As a GPU would have them: NVIDIA's choices at 32 lanes, and AMD's at 64.
+AS_wave-32 := --wave-size 32 --banks 32 --bit-matrix 1
+AS_wave-64 := --wave-size 64 --banks 32 --shared-kib 64
+wave-32 wave-64: install
+	CASEMATE_BACKEND=cpu .venv/bin/casemate-conform --profile cipher \
+	  --adapter 'casemate-adapter $(AS_$@)' $(ARGS)
+
+test-audit: system-llvm $(NEEDS_cuda) .venv/runner.installed .venv/test.installed .venv/audit.installed
+	$(CUDA_TOOLS) $(PY) -m pytest -q tools/audit/tests $(ARGS)
+
 test-cpp: install
 	ctest --test-dir build/impl --output-on-failure --no-tests=error --timeout 600
 
@@ -117,20 +138,20 @@ ruff: .venv/lint.installed
 	ruff check .
 	ruff format --check .
 
-mypy: .venv/lint.installed .venv/runner.installed .venv/test.installed
+mypy: .venv/lint.installed .venv/runner.installed .venv/test.installed .venv/audit.installed
 	$(PY) -m mypy --strict conformance/src impl/python/casemate tools docs/conf.py
 
 clang-format: .venv/lint.installed
 	@clang-format --dry-run --Werror $(C_SOURCES)
 
-clang-tidy: .venv/lint.installed install cuda amd
+clang-tidy: .venv/lint.installed install cuda amd-build
 	$(PY) -m tools.tidy build/impl build/cuda build/amd
 
 # Set-up.
 
 setup: ## Install all that `make test` needs.
-	@$(SYSTEM) python build gtest java coq hip $(if $(wildcard $(TLC)),,maven)
-	@$(MAKE) --silent $(TLC) $(NEEDS_cuda) $(patsubst %,.venv/%.installed,runner test lint docs)
+	@$(SYSTEM) python build gtest java coq hip llvm $(if $(wildcard $(TLC)),,maven)
+	@$(MAKE) --silent $(TLC) $(NEEDS_cuda) $(patsubst %,.venv/%.installed,runner test audit lint docs)
 
 system-%: FORCE
 	@$(SYSTEM) python $(filter-out python,$*)

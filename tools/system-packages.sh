@@ -63,6 +63,11 @@ for group; do
         need rocm-device-libs any_exists /usr/lib/*/amdgcn/bitcode/ockl.bc
       fi
       ;;
+    llvm)
+      need clang-19 command -v clang++-19
+      need lld-19 command -v ld.lld-19
+      need llvm-19 command -v llvm-objdump-19
+      ;;
     *)
       echo "$0: there is no group '$group'" >&2
       exit 2

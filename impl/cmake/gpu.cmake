@@ -39,7 +39,7 @@ if(casemate_gpu STREQUAL "cuda")
   find_library(CASEMATE_VENDOR_LIBRARY cudart_static HINTS ${toolkit}/lib64 ${toolkit}/lib REQUIRED)
   target_compile_definitions(casemate_vendor INTERFACE CASEMATE_WITH_CUDA)
   set(casemate_gpu_command ${CMAKE_CUDA_COMPILER} -x cu -ccbin ${CMAKE_CXX_COMPILER}
-      --expt-relaxed-constexpr -lineinfo -Xptxas=--warn-on-spills,--warn-on-local-memory-usage
+      --expt-relaxed-constexpr -Xptxas=--warn-on-spills,--warn-on-local-memory-usage
       -Xcompiler=-fPIC,-fvisibility=hidden)
   if(NOT CMAKE_CUDA_ARCHITECTURES AND EXISTS /dev/nvidiactl)
     list(APPEND casemate_gpu_command -arch=native)
@@ -70,6 +70,13 @@ endif()
 if(casemate_gpu_command)
   target_include_directories(casemate_vendor SYSTEM INTERFACE ${CASEMATE_VENDOR_INCLUDE})
   target_link_libraries(casemate_vendor INTERFACE ${CASEMATE_VENDOR_LIBRARY} ${CMAKE_DL_LIBS} rt)
+endif()
+
+if(casemate_code_object_command)
+  # The emulator preloads it in place of AMD's runtime. Nothing links or installs it.
+  add_library(casemate_emulated_hip MODULE tests/emulator/hip_runtime.cpp)
+  target_link_libraries(casemate_emulated_hip PRIVATE casemate_vendor)
+  set_target_properties(casemate_emulated_hip PROPERTIES CXX_VISIBILITY_PRESET default)
 endif()
 
 # casemate_compile_for_gpu(<target> <source> <output> <command>...)

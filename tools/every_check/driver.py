@@ -49,6 +49,8 @@ def run_steps(steps: Sequence[Step], root: Path, workers: int) -> Tally:
 
 
 def _outcome(step: Step, root: Path, broken: Sequence[str]) -> Outcome:
+    if step.variable and not os.environ.get(step.variable):
+        return Outcome(Tally(skipped=1), f"not run, because {step.variable} is not set")
     if broken:
         return Outcome(Tally(failed=1), f"not run, because {broken[0]} failed")
     if not step.inputs:

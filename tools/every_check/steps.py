@@ -10,9 +10,12 @@ class Step:
     inputs: tuple[str, ...] = ()
     # Earlier steps that must have passed. Make is told not to repeat them.
     needs: tuple[str, ...] = ()
+    # The step is skipped unless this environment variable is set.
+    variable: str = ""
 
 
 _PACKAGE = "conformance/src/casemate_conformance"
+_AUDIT = ("tools/audit", "tools/machine_code")
 
 # A step starts when a core is free and what it needs is done, so the long ones come first.
 STEPS = (
@@ -20,16 +23,21 @@ STEPS = (
     Step("check", inputs=("spec", "tools/check_models.py", "tools/tlc.py")),
     Step("proofs", inputs=("proofs",)),
     Step("cuda"),
-    Step("amd"),
+    Step("amd-build"),
     Step("mutants", inputs=("impl", "conformance", "tools")),
     Step("test-impl", needs=("install",)),
-    Step("clang-tidy", needs=("install", "cuda", "amd")),
+    Step("clang-tidy", needs=("install", "cuda", "amd-build")),
+    Step("emulate", needs=("amd-build",), variable="CASEMATE_TINYGRAD"),
+    Step("audit", inputs=("impl", _PACKAGE, *_AUDIT), needs=("cuda", "amd-build")),
+    Step("wave-32", inputs=("impl", _PACKAGE), needs=("install",)),
+    Step("wave-64", inputs=("impl", _PACKAGE), needs=("install",)),
     Step("drift-device", inputs=("spec", "tools", _PACKAGE)),
     Step("drift-cipher", inputs=("proofs", "tools", _PACKAGE), needs=("proofs",)),
     Step("drift-protocol"),
     Step("test-cpp", needs=("install",)),
     Step("conformance", needs=("install",)),
     Step("test-tools", inputs=("conformance", "proofs", "spec", "tools")),
+    Step("test-audit", inputs=_AUDIT),
     Step("docs"),
     Step("mypy"),
     Step("ruff"),

@@ -72,6 +72,13 @@ def test_a_step_fails_if_what_it_needs_did(run):
     assert run(Step("bad"), Step("good", needs=("bad",))) == (Tally(1, 3), ["bad"])
 
 
+def test_a_step_is_skipped_without_its_variable(run, monkeypatch):
+    step = Step("good", variable="CASEMATE_WANTED")
+    assert run(step) == (Tally(skipped=1), [])
+    monkeypatch.setenv("CASEMATE_WANTED", "yes")
+    assert run(step) == (Tally(3), ["good"])
+
+
 def test_a_pass_is_remembered_until_an_input_changes(run, tmp_path):
     step = Step("good", inputs=("input",))
     assert run(step) == (Tally(3), ["good"])
