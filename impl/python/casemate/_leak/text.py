@@ -25,7 +25,7 @@ def correlation_tables(rows: Sequence[Correlation], trials: int) -> str:
 
 def comparison_table(rows: Sequence[Comparison], samples: int) -> str:
     cells: dict[str, dict[str, str]] = defaultdict(dict)
-    for row in rows:
+    for row in sorted(rows, key=lambda row: row.name):
         if row.shipped:
             cells[row.name][row.tables] = _comparison(row)
     controls = {row.name: {row.tables: _comparison(row)} for row in rows if not row.shipped}
