@@ -24,8 +24,10 @@ nanobind_add_module(_peer NB_SUPPRESS_WARNINGS PROTECT_STACK
 target_link_libraries(_peer PRIVATE OpenSSL::Crypto Threads::Threads)
 
 # A vendor's runtime may lie outside the loader's path.
-set_target_properties(casemate_api casemate-adapter PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(casemate_api casemate-adapter casemate-lab
+  PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 
 install(TARGETS _core _peer casemate_api
   LIBRARY DESTINATION casemate COMPONENT python NAMELINK_SKIP)
-install(TARGETS casemate-adapter RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)
+install(TARGETS casemate-adapter casemate-lab
+  RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)

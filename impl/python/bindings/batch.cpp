@@ -152,7 +152,7 @@ nb::object transform(const AesBatch& keys, nb::handle data, nb::handle mode_name
   return operands.result(out);
 }
 
-nb::list split_tags(Span tags) {
+nb::list split_tags(const Span& tags) {
   nb::list list;
   for (std::size_t start = 0; start < tags.size; start += CASEMATE_TAG_BYTES) {
     list.append(nb::bytes(tags.data + start, CASEMATE_TAG_BYTES));

@@ -5,12 +5,12 @@ import sys
 from collections.abc import Sequence
 
 import casemate
-from casemate import _info
+from casemate import _info, _leak
 from casemate._bench import command as _bench
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Returns 0, 1 if an output was wrong, or 2 if the command could not run."""
+    """Returns 0, 1 if a check failed, or 2 if the command could not run."""
     options = _parser().parse_args(arguments)
     try:
         return int(options.run(casemate.GPU(), options))
@@ -34,4 +34,5 @@ def _parser() -> argparse.ArgumentParser:
     _bench.add_options(bench)
     for command in (info, bench):
         command.add_argument("--json", action="store_true", help="print one JSON object")
+    _leak.register(commands)
     return parser

@@ -116,7 +116,7 @@ TEST_F(ApiCipher, EachRefusalHasItsStatus) {
   EXPECT_TRUE(
       refused(casemate_aes_encrypt(nullptr, CASEMATE_ECB, nullptr, 0, in, 16, out, 16, nullptr),
               CASEMATE_BAD_ARGUMENT, "aes is NULL"));
-  EXPECT_TRUE(refused(encrypt(casemate_mode{}, {}, in, out), CASEMATE_BAD_ARGUMENT,
+  EXPECT_TRUE(refused(encrypt(static_cast<casemate_mode>(0), {}, in, out), CASEMATE_BAD_ARGUMENT,
                       "0 is no casemate_mode"));
   EXPECT_TRUE(refused(seal(in, 16, out, in + 15), CASEMATE_OVERLAP, "the tag overlaps an input"));
   EXPECT_TRUE(refused(open(in, out + 15, out), CASEMATE_OVERLAP, "the output overlaps the tag"));
