@@ -59,22 +59,14 @@ casemate_status apply(const casemate_aes* aes, casemate_mode mode, cipher::Direc
   return guard([&] {
     cipher::check_size(in.size, "the input", cipher::max_text_bytes);
     std::uint8_t* const result = output(out, out_size, in.size);
-    cipher::check_apart({result, in.size}, iv, "the output overlaps the IV");
     required(aes, "aes")->apply(casemate::api::mode_of(mode), direction, iv, in, result, stream);
   });
 }
 
-std::uint8_t* gcm_output(cipher::Bytes iv, cipher::Bytes aad, cipher::Bytes in, cipher::Bytes tag,
-                         void* out, size_t out_size) {
-  // The sizes come first: one past its limit would seem to overlap everything.
-  cipher::check_gcm_iv_size(iv.size);
-  cipher::check_size(aad.size, "the AAD", cipher::max_gcm_aad_bytes);
-  cipher::check_size(in.size, "a GCM text", cipher::max_gcm_text_bytes);
-  const cipher::Bytes result = bytes(output(out, out_size, in.size), in.size);
-  cipher::check_apart(result, iv, "the output overlaps the IV");
-  cipher::check_apart(result, aad, "the output overlaps the AAD");
-  cipher::check_apart(result, tag, "the output overlaps the tag");
-  return static_cast<std::uint8_t*>(out);
+// A text past the limit is refused as that, and not as longer than its output.
+std::uint8_t* gcm_output(size_t in_size, void* out, size_t out_size) {
+  cipher::check_size(in_size, "a GCM text", cipher::max_gcm_text_bytes);
+  return output(out, out_size, in_size);
 }
 
 }  // namespace
@@ -120,16 +112,9 @@ casemate_status casemate_gcm_seal(const casemate_gcm* gcm, const void* iv, size_
                                   const void* aad, size_t aad_size, const void* in, size_t in_size,
                                   void* out, size_t out_size, void* tag, casemate_stream stream) {
   return guard([&] {
-    const cipher::Bytes nonce = bytes(iv, iv_size);
-    const cipher::Bytes header = bytes(aad, aad_size);
-    const cipher::Bytes text = bytes(in, in_size);
-    const cipher::Bytes made = bytes(required(tag, "tag"), cipher::tag_bytes);
-    std::uint8_t* const result = gcm_output(nonce, header, text, made, out, out_size);
-    for (const cipher::Bytes input : {nonce, header, text}) {
-      cipher::check_apart(made, input, "the tag overlaps an input");
-    }
     required(gcm, "gcm")
-        ->seal(nonce, header, text, result, static_cast<std::uint8_t*>(tag), stream);
+        ->seal(bytes(iv, iv_size), bytes(aad, aad_size), bytes(in, in_size),
+               gcm_output(in_size, out, out_size), static_cast<std::uint8_t*>(tag), stream);
   });
 }
 
@@ -138,12 +123,8 @@ casemate_status casemate_gcm_open(const casemate_gcm* gcm, const void* iv, size_
                                   const void* tag, void* out, size_t out_size,
                                   casemate_stream stream) {
   return guard([&] {
-    const cipher::Bytes nonce = bytes(iv, iv_size);
-    const cipher::Bytes header = bytes(aad, aad_size);
-    const cipher::Bytes text = bytes(in, in_size);
-    const cipher::Bytes given = bytes(required(tag, "tag"), cipher::tag_bytes);
     required(gcm, "gcm")
-        ->open(nonce, header, text, given.data,
-               gcm_output(nonce, header, text, given, out, out_size), stream);
+        ->open(bytes(iv, iv_size), bytes(aad, aad_size), bytes(in, in_size),
+               static_cast<const std::uint8_t*>(tag), gcm_output(in_size, out, out_size), stream);
   });
 }

@@ -83,6 +83,7 @@ void Aes::apply(Mode mode, Direction direction, Bytes iv, Bytes in, std::uint8_t
   check_whole_blocks(mode, in.size);
   check_on_host(keyed_->gpu(), iv, "the IV");
   check_text(in, out);
+  check_apart({out, in.size}, iv, "the output overlaps the IV");
   if (in.size == 0) return;
 
   const Text text{in, out};

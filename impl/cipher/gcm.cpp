@@ -33,6 +33,9 @@ void check_message(Gpu& gpu, Bytes iv, Bytes aad, Bytes in, const std::uint8_t* 
   check_buffer(aad, "the AAD", max_gcm_aad_bytes);
   check_buffer({tag, tag_bytes}, "the tag", tag_bytes);
   check_text(in, out, max_gcm_text_bytes);
+  check_apart({out, in.size}, iv, "the output overlaps the IV");
+  check_apart({out, in.size}, aad, "the output overlaps the AAD");
+  check_apart({out, in.size}, {tag, tag_bytes}, "the output overlaps the tag");
 }
 
 }  // namespace
@@ -67,8 +70,9 @@ Gcm::~Gcm() = default;
 void Gcm::seal(Bytes iv, Bytes aad, Bytes in, std::uint8_t* out, std::uint8_t* tag,
                platform::Stream stream) const {
   check_message(state_->keyed.gpu(), iv, aad, in, out, tag);
-  check_apart({out, in.size}, {tag, tag_bytes}, "the output overlaps the tag");
-  check_apart({out, in.size}, aad, "the output overlaps the AAD");
+  for (const Bytes input : {iv, aad, in}) {
+    check_apart({tag, tag_bytes}, input, "the tag overlaps an input");
+  }
   GcmMessage message(state_->keyed, state_->hash_key->key(), iv, stream);
   if (message.seal(aad, in, out, tag)) state_->has_queued = true;
 }
