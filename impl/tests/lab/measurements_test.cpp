@@ -13,10 +13,11 @@ namespace {
 
 using cipher::Direction;
 
+// NOLINTNEXTLINE(bugprone-random-generator-seed): seeded on purpose
 class Measurements : public ::testing::Test {
  protected:
   platform::Gpu& gpu_ = platform::open();
-  Random random_;  // NOLINT(bugprone-random-generator-seed): seeded on purpose
+  Random random_;
 };
 
 // run() throws unless the look-ups that it timed add up to the right ciphertexts.
