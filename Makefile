@@ -139,7 +139,8 @@ ruff: .venv/lint.installed
 	ruff format --check .
 
 mypy: .venv/lint.installed .venv/runner.installed .venv/test.installed .venv/audit.installed
-	$(PY) -m mypy --strict conformance/src impl/python/casemate tools docs/conf.py
+	$(PY) -m mypy --strict conformance/src impl/python/casemate impl/lab/wavefronts.py tools \
+	  docs/conf.py
 
 clang-format: .venv/lint.installed
 	@clang-format --dry-run --Werror $(C_SOURCES)

@@ -7,11 +7,13 @@ from casemate_conformance.adapter import Adapter
 from ..machine_code.targets import Target
 
 _CPU_ONLY = "banked-1x1"
+_CPU_SHARED_KIB = 128  # the most that the CPU can pretend to have, and the largest layout
 
 
 def offered_layouts(program: Path, target: Target) -> tuple[str, dict[str, int]]:
     """The shape that `banked` stands for, and the image size of each layout that can be named."""
-    options = ["--banks", str(target.banks), "--shared-kib", str(target.shared_kib)]
+    shared_kib = min(target.shared_kib, _CPU_SHARED_KIB)
+    options = ["--banks", str(target.banks), "--shared-kib", str(shared_kib)]
     with Adapter(["env", "CASEMATE_BACKEND=cpu", str(program), *options], timeout=60) as adapter:
 
         def image(tables: str) -> bytes:

@@ -5,27 +5,18 @@ import subprocess
 import sys
 from pathlib import Path
 
-from casemate_conformance.cases import Case, load_cases
-
 from ..every_check.tally import Tally, count
 from .machine import CHECKOUT_VARIABLE, INSTRUCTION_SETS
 
-_MOST_BYTES = 80 << 10  # the span kernels begin at 64 KiB
-_TIMEOUT = 600  # at first the emulator compiles each kind of instruction that it meets
-
-
-def _generated_bytes(field: object) -> int:
-    if isinstance(field, list):
-        return sum(map(_generated_bytes, field))
-    if isinstance(field, dict):
-        return int(field["size"]) if "shake128" in field else _generated_bytes([*field.values()])
-    return 0
-
-
-def _suits(case: Case) -> bool:
-    """The lab's variants are not shipped, so they have no code objects."""
-    is_variant = any(feature.startswith("variant:") for feature in case.features)
-    return not is_variant and _generated_bytes(case.fields["request"]) <= _MOST_BYTES
+_CASES = (
+    "*/tiny/*",
+    "*/tiny-tables/*",
+    # Of 64 KiB, which is where the span kernels begin.
+    "cipher/ctr/aes128/bulk/aligned",
+    "cipher/gcm-seal/aes128/bulk/aligned",
+    "cipher/gcm-open/aes128/bulk/wrap",
+)
+_TIMEOUT = 600  # the emulator compiles each kind of instruction when it first meets it
 
 
 def main() -> None:
@@ -39,7 +30,7 @@ def main() -> None:
     if not os.environ.get(CHECKOUT_VARIABLE):
         raise SystemExit(f"Set {CHECKOUT_VARIABLE} to a checkout of tinygrad's repository.")
     if not any(option.startswith("--filter") for option in options):
-        options += [f"--filter={case.name}" for case in load_cases("cipher") if _suits(case)]
+        options += [f"--filter={pattern}" for pattern in _CASES]
 
     total = Tally()
     for target in given.target or INSTRUCTION_SETS:

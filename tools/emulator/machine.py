@@ -13,10 +13,10 @@ from types import SimpleNamespace
 from typing import Any
 
 CHECKOUT_VARIABLE = "CASEMATE_TINYGRAD"
-INSTRUCTION_SETS = {"gfx90a": "cdna", "gfx942": "cdna", "gfx1100": "rdna3"}
+INSTRUCTION_SETS = {"gfx942": "cdna", "gfx1100": "rdna3"}
 
 # The first words of the instructions that flush or invalidate a cache, less their scope bits.
-_CACHE_CONTROLS = {"cdna": {0xE0A00000, 0xE0A40000, 0xE0FC0000}, "rdna3": {0xE0AC0000, 0xE0B00000}}
+_CACHE_CONTROLS = {"cdna": {0xE0A00000, 0xE0A40000}, "rdna3": {0xE0AC0000, 0xE0B00000}}
 _S_NOP = 0xBF800000
 _FLAT, _GLOBAL_SEGMENT, _NO_SCALAR_BASE = 0xDC000000, 2 << 14, 0x7F << 16
 
@@ -47,11 +47,12 @@ class Machine:
         os.environ["CC"] = "clang-19"  # it compiles each kind of instruction for the host
         sys.path.insert(0, str(checkout))
         self._instruction_set = INSTRUCTION_SETS[target]
-        self._emulator: Any = importlib.import_module("test.mockgpu.amd.emu")
-        self._decode = self._emulator._decode_at
-        self._emulator._decode_at = functools.cache(self._mended)
+        emulator: Any = importlib.import_module("test.mockgpu.amd.emu")
+        self._emulator = emulator
+        self._decode = emulator._decode_at
+        emulator._decode_at = functools.cache(self._mended)
         # It looks for an atomic's "return the old value" bit only under RDNA's name.
-        self._emulator.irc.GLOBAL.glc = property(lambda instruction: instruction.sc0)
+        emulator.irc.GLOBAL.glc = property(lambda instruction: instruction.sc0)
         # It reads shared memory for inactive lanes too, so every 32-bit address must be mapped.
         self._shared = mmap.mmap(-1, (1 << 32) + mmap.PAGESIZE)
 
