@@ -40,7 +40,6 @@ void cbc_decrypt(const KeyedKernels& keyed, const Block& iv, const Text& text, S
   std::vector<Block> ivs{iv};
   const bool staged = !on_gpu(keyed.gpu(), text.in);
   if (staged) {
-    keyed.gpu().synchronize(stream);
     for (std::size_t end = min_chunk_bytes; end < text.in.size; end += min_chunk_bytes) {
       ivs.push_back(block_at(text.in.data + end - block_bytes));
     }
@@ -87,6 +86,7 @@ void Aes::apply(Mode mode, Direction direction, Bytes iv, Bytes in, std::uint8_t
   if (in.size == 0) return;
 
   const Text text{in, out};
+  if (iv.size != 0) wait_if_any_on_host(keyed_->gpu(), {in, {out, in.size}}, stream);
   if (mode == Mode::ecb) {
     for_each_chunk(keyed_->gpu(), text, stream,
                    [&](const Chunk& chunk) { keyed_->ecb(direction, chunk); });
@@ -107,8 +107,9 @@ void xor_keystream(platform::Gpu& gpu, Bytes in, Bytes keystream, std::uint8_t* 
   }
   check_text(in, out);
   check_buffer(keystream, "the keystream", max_text_bytes);
-  if (keystream.data != out)
+  if (keystream.data != out) {
     check_apart(keystream, {out, in.size}, "the output overlaps the keystream");
+  }
   if (in.size == 0) return;
 
   const auto& kernel = catalog_of(gpu).xor_keystream;

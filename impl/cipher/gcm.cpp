@@ -69,10 +69,12 @@ Gcm::~Gcm() = default;
 
 void Gcm::seal(Bytes iv, Bytes aad, Bytes in, std::uint8_t* out, std::uint8_t* tag,
                platform::Stream stream) const {
-  check_message(state_->keyed.gpu(), iv, aad, in, out, tag);
+  Gpu& gpu = state_->keyed.gpu();
+  check_message(gpu, iv, aad, in, out, tag);
   for (const Bytes input : {iv, aad, in}) {
     check_apart({tag, tag_bytes}, input, "the tag overlaps an input");
   }
+  wait_if_any_on_host(gpu, {in, {out, in.size}, {tag, tag_bytes}}, stream);
   GcmMessage message(state_->keyed, state_->hash_key->key(), iv, stream);
   if (message.seal(aad, in, out, tag)) state_->has_queued = true;
 }
@@ -81,6 +83,7 @@ bool Gcm::try_open(Bytes iv, Bytes aad, Bytes in, const std::uint8_t* tag, std::
                    platform::Stream stream) const {
   Gpu& gpu = state_->keyed.gpu();
   check_message(gpu, iv, aad, in, out, tag);
+  wait_if_any_on_host(gpu, {in, {out, in.size}, {tag, tag_bytes}}, stream);
   if (GcmMessage(state_->keyed, state_->hash_key->key(), iv, stream).open(aad, in, tag, out)) {
     return true;
   }

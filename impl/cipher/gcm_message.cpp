@@ -42,7 +42,6 @@ bool GcmMessage::open(Bytes aad, Bytes in, const std::uint8_t* tag, std::uint8_t
     // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): this ending only reads it
     trailer.tag = const_cast<std::uint8_t*>(tag);
   } else {
-    gpu_.synchronize(stream_);  // its earlier work may be what writes the tag
     std::memcpy(scratch_.mailbox().tag.data(), tag, tag_bytes);
     trailer.tag = scratch_.mailbox().tag.data();
   }

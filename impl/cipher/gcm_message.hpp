@@ -6,7 +6,7 @@
 
 namespace casemate::cipher {
 
-// It is used for one call of seal() or open(), with arguments that have been checked.
+// It is used for one call of seal() or open(), after its checks and wait_if_any_on_host().
 class GcmMessage {
  public:
   GcmMessage(const KeyedKernels& keyed, const kernels::HashKey* hash_key, Bytes iv,

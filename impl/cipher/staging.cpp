@@ -1,5 +1,6 @@
 #include "cipher/staging.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <thread>
 
@@ -38,7 +39,15 @@ class Stage {
   explicit Stage(Gpu& gpu) : gpu_(gpu), buffer_(gpu, Memory::host, stage_bytes), stream_(gpu) {}
   Stage(const Stage&) = delete;
   Stage& operator=(const Stage&) = delete;
-  ~Stage() { wipe(); }
+
+  // Only a failed call ends a stage, and its launches may still be writing.
+  ~Stage() {
+    try {
+      gpu_.synchronize(stream());
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): then nothing runs any more
+    }
+    wipe();
+  }
 
   [[nodiscard]] platform::Stream stream() const { return stream_.get(); }
 
@@ -97,6 +106,11 @@ Chunk chunk_of(const Text& text, std::size_t offset, std::size_t most, Queue que
 
 bool on_gpu(Gpu& gpu, Bytes bytes) {
   return bytes.size == 0 || gpu.locate(bytes.data) == Memory::gpu;
+}
+
+void wait_if_any_on_host(Gpu& gpu, std::initializer_list<Bytes> buffers, platform::Stream stream) {
+  const auto reachable = [&](Bytes bytes) { return on_gpu(gpu, bytes); };
+  if (!std::all_of(buffers.begin(), buffers.end(), reachable)) gpu.synchronize(stream);
 }
 
 Queue whole_gpu(Gpu& gpu, platform::Stream stream) {

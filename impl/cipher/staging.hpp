@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <initializer_list>
 
 #include "cipher/bytes.hpp"
 #include "platform/gpu.hpp"
@@ -38,6 +39,11 @@ struct Text {
 
 // An empty buffer counts as GPU memory, since nothing has to be moved.
 bool on_gpu(platform::Gpu& gpu, Bytes bytes);
+
+// A call with a text or result in host memory starts here, before it reads its IV or anything
+// else: the stream's earlier work may be what writes them.
+void wait_if_any_on_host(platform::Gpu& gpu, std::initializer_list<Bytes> buffers,
+                         platform::Stream stream);
 
 Queue whole_gpu(platform::Gpu& gpu, platform::Stream stream);
 

@@ -1,1 +1,2 @@
-casemate_test(cipher SOURCES batch_test.cpp calls_test.cpp modes_test.cpp USES casemate_cipher OpenSSL::Crypto)
+casemate_test(cipher SOURCES batch_test.cpp calls_test.cpp modes_test.cpp order_test.cpp
+  USES casemate_cipher OpenSSL::Crypto)
