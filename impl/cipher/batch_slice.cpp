@@ -31,8 +31,11 @@ class Room {
   Room(Gpu& gpu, Memory memory) : gpu_(gpu), memory_(memory) {}
   Room(const Room&) = delete;
   Room& operator=(const Room&) = delete;
+
+  // Only a failed call ends a room, and its stream may still be writing keys or text there.
   ~Room() {
     try {
+      if (memory_ == Memory::gpu) gpu_.synchronize_all();
       wipe(nullptr);
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the GPU has gone, and its memory too
     }
