@@ -1,6 +1,7 @@
 #include "cipher/tables.hpp"
 
 #include "cipher/keyed_kernels.hpp"
+#include "cipher/launch.hpp"
 #include "platform/owners.hpp"
 
 namespace casemate::cipher {
@@ -12,9 +13,7 @@ using platform::Gpu;
 // Copies for 64 banks also keep the lanes of a GPU with 32 apart.
 constexpr unsigned most_banks = 64;
 
-const std::vector<LayoutKernels>& layouts(Gpu& gpu) {
-  return kernels::catalog(gpu.properties().backend).layouts;
-}
+const std::vector<LayoutKernels>& layouts(Gpu& gpu) { return catalog_of(gpu).layouts; }
 
 bool fits(Gpu& gpu, const LayoutKernels& layout) {
   return layout.image_bytes <= gpu.properties().shared_bytes;
@@ -42,10 +41,8 @@ Inspection inspect(Gpu& gpu, std::string_view tables, Direction direction) {
                                     layout.image_bytes + gathered_bytes);
   std::uint8_t* const image = memory.data();
   std::uint8_t* const gathered = image + layout.image_bytes;
-  const kernels::InspectArgument argument{direction, image,
-                                          reinterpret_cast<std::uint32_t*>(gathered)};
-  gpu.launch({layout.inspect.entry, 1, layout.inspect.threads, layout.inspect.shared_bytes},
-             &argument, nullptr);
+  launch(gpu, layout.inspect, 1, {direction, image, reinterpret_cast<std::uint32_t*>(gathered)},
+         nullptr);
   gpu.synchronize(nullptr);
   return {{image, gathered}, {gathered, gathered + gathered_bytes}};
 }
