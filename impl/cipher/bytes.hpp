@@ -4,7 +4,8 @@
 // An output is its input exactly, or clear of it. A call whose text and results all lie in GPU
 // memory is queued on `stream` and may return before it has run; it has read its host inputs by
 // then. Any other call runs after the stream's earlier work and returns when it is done.
-// Calls are thread-safe, also on one object. A refused call has written nothing.
+// Calls are thread-safe, also on one object. A refused call has written nothing. One that runs out
+// of memory, or whose GPU fails, may have written part of its output.
 #pragma once
 
 #include <cstddef>
