@@ -193,6 +193,10 @@ def bulk_cases(oracle: Oracle) -> Iterator[Case]:
 
     for bits, size in ((128, 4 * CHUNK + 80), (192, CHUNK + BLOCK), (256, CHUNK + 33 * BLOCK)):
         yield from cbc("decrypt", bits, f"bulk/{size}", size).both_ways()
+    # The longest again. An adapter that places buffers by a request's hash gets other places.
+    longest = cbc("decrypt", 128, f"bulk/{4 * CHUNK + 80}", 4 * CHUNK + 80)
+    again = Case(f"{longest.name}/tables/banked-1x1", longest.request)
+    yield from again.changed(tables="banked-1x1").both_ways()
     yield from cbc("encrypt", 128, "bulk", CHUNK + 3 * BLOCK).both_ways()
     yield from ofb(128, "bulk", CHUNK + 37).both_ways()
 
