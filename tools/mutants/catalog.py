@@ -19,6 +19,7 @@ class Mutant:
     cases: str  # a glob for the cases to try first
     find: str
     replace: str = ""
+    only_in: str = ""  # for a header, the one source that is to be rebuilt with the fault
 
     @property
     def profile(self) -> str:

@@ -38,14 +38,24 @@ class Workshop:
     @contextmanager
     def mutated(self, mutant: Mutant) -> Iterator[None]:
         path = self._source / mutant.file
-        if not path.is_file():
-            raise MutationError(f"there is no {mutant.file}")
+        for name in filter(None, (mutant.file, mutant.only_in)):
+            if not (self._source / name).is_file():
+                raise MutationError(f"there is no {name}")
         source = path.read_text(encoding="utf-8")
-        path.write_text(mutant.apply(source), encoding="utf-8")
+        self._write(mutant, mutant.apply(source))
         try:
             yield
         finally:
-            path.write_text(source, encoding="utf-8")
+            self._write(mutant, source)
+
+    def _write(self, mutant: Mutant, text: str) -> None:
+        path = self._source / mutant.file
+        before = path.stat()
+        path.write_text(text, encoding="utf-8")
+        if mutant.only_in:
+            # The build goes by dates. In this order, a run that is cut short leaves nothing stale.
+            os.utime(self._source / mutant.only_in)
+            os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
 
     def configure(self) -> None:
         options = ["-G", "Ninja", "-DCASEMATE_GPU=none", "-DCMAKE_CXX_FLAGS_RELEASE=-O1"]

@@ -1,5 +1,6 @@
 """Only a failed case may count as a kill."""
 
+import os
 import sys
 
 import pytest
@@ -82,6 +83,23 @@ def test_the_copy_follows_the_original_and_keeps_dates(original, tmp_path):
     assert sorted(path.name for path in copy.iterdir()) == ["a.cpp", "b.cpp"]
     assert (copy / "b.cpp").read_text() == "b"
     assert (copy / "a.cpp").stat().st_mtime_ns == date
+
+
+def test_a_header_is_rebuilt_only_in_the_source_named(original, tmp_path):
+    (original / "h.hpp").write_text("check")
+    workshop, copy = Workshop(original, tmp_path), tmp_path / "source"
+    workshop.synchronise()
+
+    def newer_files():
+        newer = [path.name for path in copy.iterdir() if path.stat().st_mtime != 1]
+        for path in copy.iterdir():
+            os.utime(path, (1, 1))
+        return newer
+
+    newer_files()
+    with workshop.mutated(Mutant("name", "h.hpp", "cipher/*", "check", "bug", only_in="a.cpp")):
+        assert ((copy / "h.hpp").read_text(), newer_files()) == ("bug", ["a.cpp"])
+    assert ((copy / "h.hpp").read_text(), newer_files()) == ("check", ["a.cpp"])
 
 
 def test_a_runner_that_cannot_run_kills_nothing(original, tmp_path, monkeypatch):
