@@ -61,9 +61,11 @@ class GroupGcm {
       if (first < text_blocks) sums = moved;
     }
 
-    const Block share = multiply(multiply(sums[0], row_power) ^ sums[1], lane_power);
+    // The first and last lanes hold H^32 and H, so the loop need not keep registers for them.
+    const Block first_row = multiply(sums[0], target::shuffle(lane_power, 0));
+    const Block share = multiply(first_row ^ sums[1], lane_power);
     const Block last = sum_over_group(share) ^ lengths(message_.aad.size, message_.text.size);
-    return multiply(last, h_) ^ tag_mask_;
+    return multiply(last, target::shuffle(lane_power, group_lanes - 1)) ^ tag_mask_;
   }
 
   CASEMATE_INLINE void decrypt() const {

@@ -29,31 +29,30 @@ CASEMATE_INLINE void store_bytes(u8* address, u32 size, const Block& block) {
   }
 }
 
-// A block that starts `skew` bytes before a word holds three whole words. The bytes at its two
-// ends make up a fourth.
-CASEMATE_INLINE u32 skew_of(const u8* address) {
-  return 4 - reinterpret_cast<std::uintptr_t>(address) % 4;
-}
-
 CASEMATE_INLINE u32 shift_right(u32 low, u32 high, u32 bits) {
   return static_cast<u32>((u64{high} << 32 | low) >> bits);
 }
 
-CASEMATE_INLINE Block load_unaligned(const u8* address) {
-  const u32 skew = skew_of(address);
-  Block inner{};
+// Reads the two aligned blocks that an unaligned one lies across. The buffer must hold them both.
+CASEMATE_INLINE Block load_across(const u8* address) {
+  const u32 skew = reinterpret_cast<std::uintptr_t>(address) % sizeof(Block);
+  const Block low = target::load_aligned(address - skew);
+  const Block high = target::load_aligned(address - skew + sizeof(Block));
+  std::array<u32, 8> words{low[0], low[1], low[2], low[3], high[0], high[1], high[2], high[3]};
   CASEMATE_UNROLL
-  for (u32 i = 0; i < 3; ++i) inner[i] = target::load_word(address + skew + 4 * i);
-  u32 ends = 0;
+  for (u32 i = 0; i < 6; ++i) words[i] = (skew & 8) != 0 ? words[i + 2] : words[i];
   CASEMATE_UNROLL
-  for (u32 i = 0; i < 4; ++i) ends |= u32{address[(skew + 12 + i) % 16]} << 8 * i;
-  const u32 bits = 32 - 8 * skew;
-  return {shift_right(ends, inner[0], bits), shift_right(inner[0], inner[1], bits),
-          shift_right(inner[1], inner[2], bits), shift_right(inner[2], ends, bits)};
+  for (u32 i = 0; i < 5; ++i) words[i] = (skew & 4) != 0 ? words[i + 1] : words[i];
+  Block block{};
+  CASEMATE_UNROLL
+  for (u32 i = 0; i < 4; ++i) block[i] = shift_right(words[i], words[i + 1], skew % 4 * 8);
+  return block;
 }
 
+// A block that starts `skew` bytes before a word holds three whole words. The bytes at its two
+// ends make up a fourth.
 CASEMATE_INLINE void store_unaligned(u8* address, const Block& block) {
-  const u32 skew = skew_of(address);
+  const u32 skew = 4 - reinterpret_cast<std::uintptr_t>(address) % 4;
   CASEMATE_UNROLL
   for (u32 i = 0; i < 3; ++i) {
     target::store_word(address + skew + 4 * i, shift_right(block[i], block[i + 1], 8 * skew));
@@ -64,7 +63,7 @@ CASEMATE_INLINE void store_unaligned(u8* address, const Block& block) {
 }
 
 CASEMATE_INLINE Block load(const u8* address) {
-  return is_aligned(address) ? target::load_aligned(address) : load_unaligned(address);
+  return is_aligned(address) ? target::load_aligned(address) : load_bytes(address, sizeof(Block));
 }
 
 CASEMATE_INLINE void store(u8* address, const Block& block) {
@@ -81,10 +80,13 @@ CASEMATE_INLINE u32 size_at(const Piece& piece, u64 offset) {
   return left < sizeof(Block) ? static_cast<u32>(left) : sizeof(Block);
 }
 
-// Zeros past the piece's end.
+// Zeros past the piece's end. The offset is a whole number of blocks.
 CASEMATE_INLINE Block load_at(const Piece& piece, u64 offset) {
   const u32 size = size_at(piece, offset);
-  if (size == sizeof(Block)) return load(piece.in + offset);
+  if (size == sizeof(Block) && is_aligned(piece.in)) return target::load_aligned(piece.in + offset);
+  if (offset != 0 && size_at(piece, offset + sizeof(Block)) == sizeof(Block) && size != 0) {
+    return load_across(piece.in + offset);
+  }
   return size == 0 ? Block{} : load_bytes(piece.in + offset, size);
 }
 

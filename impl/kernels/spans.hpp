@@ -39,15 +39,18 @@ struct Share {
 
   CASEMATE_INLINE static u32 place(u32 i) { return threadIdx.x % team_threads + i * team_threads; }
 
-  CASEMATE_INLINE static Blocks read(const u8* bytes, u32 span) {
-    const u8* first = bytes + u64{span} * span_bytes + place(0) * sizeof(Block);
+  CASEMATE_INLINE static Blocks read(const Piece& piece, u32 span) {
+    const u8* first = piece.in + u64{span} * span_bytes + place(0) * sizeof(Block);
     Blocks blocks{};
-    if (is_aligned(bytes)) {
+    if (is_aligned(piece.in)) {
       CASEMATE_UNROLL
       for (u32 i = 0; i < count; ++i) blocks[i] = target::load_aligned(first + i * row_bytes);
+    } else if (span != 0 && span + 1 != piece.size / span_bytes) {
+      CASEMATE_UNROLL
+      for (u32 i = 0; i < count; ++i) blocks[i] = load_across(first + i * row_bytes);
     } else {
       CASEMATE_UNROLL
-      for (u32 i = 0; i < count; ++i) blocks[i] = load_unaligned(first + i * row_bytes);
+      for (u32 i = 0; i < count; ++i) blocks[i] = load_bytes(first + i * row_bytes, sizeof(Block));
     }
     return blocks;
   }
@@ -159,7 +162,7 @@ __global__ void __launch_bounds__(Tuned::threads, 1)
   typename Part::Blocks sums{};
   CASEMATE_NO_UNROLL
   for (u32 span = share.first_span; span < share.end_span; ++span) {
-    auto blocks = Part::read(job.text.in, span);
+    auto blocks = Part::read(job.text, span);
     auto pads = counters.next(span, span - share.first_span);
     rounds.template finish_from<3>(pads);
     add(blocks, pads);
@@ -181,10 +184,10 @@ __global__ void __launch_bounds__(Tuned::threads, 1)
   if (share.first_span == share.end_span) return;
 
   const Stride stride = span_stride<Stride>(job.hash.key);
-  auto sums = Part::read(job.text.in, share.first_span);
+  auto sums = Part::read(job.text, share.first_span);
   CASEMATE_NO_UNROLL
   for (u32 span = share.first_span + 1; span < share.end_span; ++span) {
-    const auto blocks = Part::read(job.text.in, span);
+    const auto blocks = Part::read(job.text, span);
     stride.advance(sums);
     add(sums, blocks);
   }

@@ -3,9 +3,8 @@
 
 #include <atomic>
 #include <cstddef>
-#include <future>
+#include <functional>
 #include <optional>
-#include <vector>
 
 namespace casemate::platform {
 
@@ -24,17 +23,12 @@ class Tasks {
   std::atomic<std::size_t> next_{0};
 };
 
-// Calls worker(tasks) on up to `threads` threads, this one among them. Waits for them all, and
-// passes an exception on.
-template <class Worker>
-void in_parallel(std::size_t count, std::size_t threads, const Worker& worker) {
-  Tasks tasks(count);
-  std::vector<std::future<void>> others;
-  for (std::size_t i = 1; i < threads && i < count; ++i) {
-    others.push_back(std::async(std::launch::async, [&] { worker(tasks); }));
-  }
-  worker(tasks);
-  for (auto& other : others) other.get();
-}
+// Calls worker(tasks) on up to `threads` threads, this one among them. Waits for those that have
+// begun when this one's call returns, and passes an exception on. The other threads are kept for
+// later calls, since starting one takes longer than many a task.
+void in_parallel(std::size_t count, std::size_t threads, const std::function<void(Tasks&)>& worker);
+
+// Whether this is one of those other threads.
+bool is_kept_thread();
 
 }  // namespace casemate::platform

@@ -4,6 +4,7 @@
 
 #include "platform/backends.hpp"
 #include "platform/hip_names.hpp"
+#include "platform/parallel.hpp"
 
 namespace casemate::platform {
 namespace {
@@ -103,8 +104,9 @@ class Current {
   }
   Current(const Current&) = delete;
   Current& operator=(const Current&) = delete;
+  // Our own threads stay where they are: going back to GPU 0 would make a context on it.
   ~Current() {
-    if (previous_ != ordinal_) forget(hipSetDevice(previous_));
+    if (previous_ != ordinal_ && !is_kept_thread()) forget(hipSetDevice(previous_));
   }
 
  private:
@@ -218,7 +220,11 @@ class VendorGpu final : public Gpu {
     forget(hipThreadExchangeStreamCaptureMode(&mode));
     const hipError_t status = hipEventQuery(event_of(event));
     forget(hipThreadExchangeStreamCaptureMode(&mode));
-    if (status != hipErrorNotReady) check(status, "query an event");
+    if (status == hipErrorNotReady) {
+      forget(status);
+    } else {
+      check(status, "query an event");
+    }
     return status == hipSuccess;
   }
 

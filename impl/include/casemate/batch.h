@@ -2,7 +2,7 @@
  * conventions, and cipher.h the modes.
  *
  * A batch uses the "banked" tables. It runs after its stream's earlier work and returns when it is
- * done, with every copy of its keys wiped. The results lie end to end in `out`, as the texts do in
+ * done, with our copies of its keys wiped. The results lie end to end in `out`, as the texts do in
  * `in`.
  */
 #ifndef CASEMATE_BATCH_H_

@@ -4,7 +4,8 @@
  *
  * Errors. A function that can fail returns a casemate_status, and none throws. After a failure,
  * casemate_last_error() names the cause. A refused call has written nothing, except that it sets
- * the handle or address that it would have made to NULL or 0.
+ * the handle or address that it would have made to NULL or 0. After CASEMATE_OUT_OF_MEMORY or
+ * CASEMATE_GPU_FAILURE, an output may be partly written.
  *
  * Buffers. Sizes count bytes. A buffer may have any alignment, and may be NULL if it is empty.
  * Keys, IVs and the host side of a secure copy lie in host memory. Any other buffer may lie in

@@ -53,7 +53,7 @@ typedef struct casemate_gcm casemate_gcm;
 CASEMATE_API casemate_status casemate_gcm_create(casemate_gpu* gpu, const void* key,
                                                  size_t key_size, const char* tables,
                                                  casemate_gcm** gcm);
-/* Waits for the handle's queued calls first. */
+/* If the handle has ever queued a call, waits for the whole GPU first. */
 CASEMATE_API void casemate_gcm_destroy(casemate_gcm* gcm);
 
 /* The IV has one byte or more; twelve is the fast case. Use no IV twice for a key. The tag has

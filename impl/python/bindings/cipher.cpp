@@ -20,6 +20,7 @@ template <class Handle, auto Create, auto Destroy>
 struct Keyed {
   Keyed(nb::handle key_object, const std::string& tables, const Gpu* given)
       : gpu(given_or_default(given)) {
+    if (tables.find('\0') != std::string::npos) raise_value_error("tables has a null character");
     Call call;
     const Span key = call.host_input(key_object, "key");
     Handle* made = nullptr;

@@ -52,15 +52,15 @@ bool read_list(nb::handle object, Sizes& sizes) {
 
 Sizes read_sizes(nb::handle object, const char* name) {
   Sizes sizes;
-  const bool read = is_list(object)
-                        ? read_list(object, sizes)
-                        : read_array<std::int64_t, std::uint64_t, std::int32_t, std::uint32_t,
-                                     std::int16_t, std::uint16_t, std::uint8_t>(object, sizes);
+  const bool read =
+      is_list(object)
+          ? read_list(object, sizes)
+          : read_array<std::int64_t, std::uint64_t, std::int32_t, std::uint32_t, std::int16_t,
+                       std::uint16_t, std::int8_t, std::uint8_t>(object, sizes);
   if (!read) {
-    raise_error(
-        "WrongType",
-        std::string(name) +
-            " must be a list of integers, or an array of them with one axis in host memory");
+    raise_error("WrongType", std::string(name) +
+                                 " must be a list of integers, or an array of them with one axis, "
+                                 "in host memory and the host's byte order");
   }
   if (std::reduce(sizes.begin(), sizes.end(), std::uint64_t{0}, std::bit_or<>()) > INT64_MAX) {
     raise_value_error(std::string(name) + " has a negative entry");

@@ -1,0 +1,109 @@
+#include "platform/parallel.hpp"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <deque>
+#include <exception>
+#include <mutex>
+#include <system_error>
+#include <thread>
+
+namespace casemate::platform {
+namespace {
+
+thread_local bool kept = false;
+
+struct Job {
+  Job(std::size_t count, const std::function<void(Tasks&)>& work) : tasks(count), worker(work) {}
+
+  std::exception_ptr run() noexcept {
+    try {
+      worker(tasks);
+      return nullptr;
+    } catch (...) {
+      return std::current_exception();
+    }
+  }
+
+  Tasks tasks;
+  const std::function<void(Tasks&)>& worker;
+  // The crew's mutex guards the rest.
+  std::size_t helpers = 0;
+  std::exception_ptr failure;
+  std::condition_variable left;
+};
+
+// As many threads as were ever wanted at once. They live as long as the process.
+class Crew {
+ public:
+  void invite(Job& job, std::size_t threads) {
+    {
+      const std::lock_guard lock(mutex_);
+      invitations_.insert(invitations_.end(), threads, &job);
+      try {
+        for (; idle_ < invitations_.size(); ++idle_) std::thread(&Crew::serve, this).detach();
+      } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads will do
+      }
+    }
+    for (std::size_t i = 0; i < threads; ++i) invited_.notify_one();
+  }
+
+  void finish(Job& job) {
+    std::unique_lock lock(mutex_);
+    invitations_.erase(std::remove(invitations_.begin(), invitations_.end(), &job),
+                       invitations_.end());
+    job.left.wait(lock, [&] { return job.helpers == 0; });
+  }
+
+ private:
+  void serve() {
+    kept = true;
+    for (std::unique_lock lock(mutex_);;) {
+      invited_.wait(lock, [&] { return !invitations_.empty(); });
+      Job& job = *invitations_.front();
+      invitations_.pop_front();
+      --idle_;
+      ++job.helpers;
+      lock.unlock();
+      std::exception_ptr failure = job.run();
+      lock.lock();
+      if (!job.failure) job.failure = std::move(failure);
+      ++idle_;
+      if (--job.helpers == 0) job.left.notify_one();
+    }
+  }
+
+  std::mutex mutex_;
+  std::condition_variable invited_;
+  std::deque<Job*> invitations_;
+  std::size_t idle_ = 0;
+};
+
+Crew& crew() {
+  static Crew* current = [] {
+    // A forked child has none of the threads.
+    pthread_atfork(nullptr, nullptr, [] { current = new Crew; });
+    return new Crew;
+  }();
+  return *current;
+}
+
+}  // namespace
+
+void in_parallel(std::size_t count, std::size_t threads,
+                 const std::function<void(Tasks&)>& worker) {
+  Job job(count, worker);
+  const std::size_t wanted = std::min(count, threads);
+  if (wanted <= 1) return worker(job.tasks);
+
+  crew().invite(job, wanted - 1);
+  const std::exception_ptr failure = job.run();
+  crew().finish(job);
+  if (failure || job.failure) std::rethrow_exception(failure ? failure : job.failure);
+}
+
+bool is_kept_thread() { return kept; }
+
+}  // namespace casemate::platform
