@@ -26,7 +26,7 @@ bool read_as(const Array& array, Sizes& sizes) {
   for (std::uint64_t& size : sizes) {
     Integer entry = 0;
     std::memcpy(&entry, next, sizeof entry);
-    size = entry;
+    size = entry;  // NOLINT(bugprone-signed-char-misuse): a negative size is refused later
     next += step;
   }
   return true;
