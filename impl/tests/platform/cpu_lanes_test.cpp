@@ -20,7 +20,7 @@ Results run(unsigned wave_size, unsigned blocks = 1) {
   std::uint32_t* const argument = results.data();
   open_as(properties)
       .launch({entry<std::uint32_t*, Kernel>(), blocks, threads, threads * sizeof(std::uint32_t)},
-              &argument, nullptr);
+              static_cast<const void*>(&argument), nullptr);
   return results;
 }
 
