@@ -19,7 +19,7 @@ Config default_config(const platform::Gpu& gpu) {
   geometry.directory_entries = 1U << 20U;
   geometry.table_entries = 4096;
   geometry.channels = 64;
-  geometry.host_bytes = std::uint64_t{32} << 20U;
+  geometry.host_bytes = std::uint64_t{65} << 20U;  // sixteen of the largest chunks, with tags
   return {geometry};
 }
 

@@ -1,9 +1,11 @@
 #include "device/device.hpp"
 
 #include <algorithm>
+#include <chrono>
 
 namespace casemate::device {
 
+using transport::answered;
 using wire::Buffer;
 using wire::fixed_part;
 using wire::number;
@@ -12,6 +14,16 @@ using wire::Outcome;
 using wire::Status;
 using wire::View;
 
+namespace {
+
+constexpr std::size_t max_flights = 16;  // each holds a buffer on the GPU
+
+bool is_ready(const std::shared_future<Buffer>& future) {
+  return future.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+}
+
+}  // namespace
+
 Device::Device(platform::Gpu& gpu, const Identity& identity, const Config& config)
     : geometry_(validated(config.geometry)),
       attester_(identity, config),
@@ -19,9 +31,15 @@ Device::Device(platform::Gpu& gpu, const Identity& identity, const Config& confi
       memory_(gpu, geometry_),
       engine_(gpu, geometry_, pmm_, memory_) {}
 
-std::unique_lock<std::mutex> Device::enter() {
+std::unique_lock<std::mutex> Device::enter_beside_flights() {
   std::unique_lock lock(mutex_);
   if (halted_) throw Error(Cause::gpu_failure, "the device has halted: a scrub failed");
+  return lock;
+}
+
+std::unique_lock<std::mutex> Device::enter() {
+  auto lock = enter_beside_flights();
+  land_all();
   return lock;
 }
 
@@ -33,6 +51,7 @@ void Device::scrub(const Pages& freed) {
 
 void Device::reset() {
   const std::lock_guard lock(mutex_);
+  land_all();
   sessions_.clear();
   pmm_.reset_effect();
   halted_ = true;
@@ -43,6 +62,7 @@ void Device::reset() {
 
 Status Device::error_register() {
   const std::lock_guard lock(mutex_);
+  land_all();
   return error_register_;
 }
 
@@ -90,18 +110,21 @@ Status Device::mmio_bind(std::uint32_t channel, std::uint32_t page) {
 
 // Submit.
 
-Buffer Device::submit(std::uint32_t channel, View message) {
+transport::Answer Device::post(std::uint32_t channel, View message) {
   // The one read of the driver's bytes. One past the limit is enough to refuse them.
   const std::size_t size = std::min<std::size_t>(message.size(), wire::max_message_bytes + 1);
   Buffer command = wire::concat({message.part(0, size)});
 
-  const auto lock = enter();
-  if (const Status status = carrier_check(channel, command); status != Status::ok) {
-    return reply(status);
+  const auto lock = enter_beside_flights();
+  Status status = carrier_check(channel, command);
+  if (status == Status::ok && pmm_.role(channel) == Role::secure) {
+    status = spend(channel, command);
+    if (status == Status::ok) return run_spent(channel, wire::tail<wire::Sealed>(command));
   }
-  if (pmm_.role(channel) == Role::secure) return sealed(channel, command);
-  if (pmm_.role(channel) == Role::normal) return reply(engine_.access(channel, command));
-  return reply(manage(command));
+  land_all();
+  if (status != Status::ok) return answered(reply(status));
+  if (pmm_.role(channel) == Role::normal) return answered(reply(engine_.access(channel, command)));
+  return answered(reply(manage(command)));
 }
 
 Buffer Device::reply(const Outcome& outcome) {
@@ -235,26 +258,86 @@ void Device::destroy(ChannelId channel) {
 
 // Sealed commands.
 
-Buffer Device::sealed(ChannelId carrier, Buffer& message) {
+Status Device::spend(ChannelId carrier, Buffer& message) {
   Session& session = sessions_.at(carrier);
   const std::uint64_t sequence = fixed_part<wire::Sealed>(message).sequence;
-  if (sequence == 0 || sequence - 1 != session.last_sequence) return reply(Status::bad_sequence);
-  if (!session.keys.command.open<wire::Sealed>(sequence, message)) return reply(Status::bad_tag);
+  if (sequence == 0 || sequence - 1 != session.last_sequence) return Status::bad_sequence;
+  if (!session.keys.command.open<wire::Sealed>(sequence, message)) return Status::bad_tag;
   session.last_sequence = sequence;
-  const Outcome outcome = run_spent(carrier, session, wire::tail<wire::Sealed>(message));
-  return wire::seal_message(session.keys.completion, Opcode::completion, sequence, reply(outcome));
+  return Status::ok;
 }
 
-Outcome Device::run_spent(ChannelId carrier, Session& session, View command) {
-  if (session.faulted) return Status::faulted;
+// No flight changes what these checks look at.
+Status Device::inner_check(ChannelId carrier, View command) const {
   if (const Status status = wire::check_command(command); status != Status::ok) return status;
   const Opcode opcode = wire::opcode_of(command);
   if (opcode == Opcode::sealed) return Status::bad_opcode;
   if (wire::is_management(opcode)) return Status::not_bootstrap;
-  if (opcode == Opcode::read || opcode == Opcode::write) return engine_.access(carrier, command);
-  const Status status = engine_.copy(carrier, command, session.cipher);
-  if (status == Status::bad_chunk) session.faulted = true;
-  return status;
+  return wire::is_copy(opcode) ? engine_.copy_check(carrier, command) : Status::ok;
+}
+
+transport::Answer Device::run_spent(ChannelId carrier, View command) {
+  Session& session = sessions_.at(carrier);
+  const std::uint64_t sequence = session.last_sequence;
+  const Status status = inner_check(carrier, command);
+  const bool copies = status == Status::ok && wire::is_copy(wire::opcode_of(command));
+  if (!copies || session.faulted || !can_overlap(command)) land_all();
+
+  if (session.faulted) return answered(complete(session, sequence, Status::faulted));
+  if (status != Status::ok) return answered(complete(session, sequence, status));
+  if (!copies) return answered(complete(session, sequence, engine_.access(carrier, command)));
+  return launch({carrier, sequence, engine_.start(carrier, command, session.cipher), {}});
+}
+
+Buffer Device::complete(Session& session, std::uint64_t sequence, const Outcome& outcome) {
+  return wire::seal_message(session.keys.completion, Opcode::completion, sequence, reply(outcome));
+}
+
+// Flights.
+
+bool Device::can_overlap(View command) {
+  const auto conflicts = [&](const Flight& flight) { return flight.chunk.conflicts_with(command); };
+  return flights_.size() < max_flights &&
+         std::none_of(flights_.begin(), flights_.end(), conflicts) && engine_.has_room();
+}
+
+// Whoever wants the answer does the slow parts, and holds the lock for none of them.
+transport::Answer Device::launch(Flight flight) {
+  std::vector<std::shared_future<bool>> crossings{flight.chunk.crossed};
+  for (const Flight& earlier : flights_) crossings.push_back(earlier.chunk.crossed);
+  const bool writes_pages = flight.chunk.opcode == Opcode::copy_in;
+  const std::shared_future<Buffer> completion = flight.completion.get_future();
+  flights_.push_back(std::move(flight));
+  return [this, crossings = std::move(crossings), completion, writes_pages] {
+    for (const std::shared_future<bool>& crossed : crossings) crossed.wait();
+    if (!is_ready(completion)) {
+      const std::lock_guard lock(mutex_);
+      while (!is_ready(completion)) land_oldest();
+    }
+    if (writes_pages) memory_.finish();
+    return completion.get();
+  };
+}
+
+void Device::land_oldest() {
+  Flight flight = std::move(flights_.front());
+  flights_.pop_front();
+  flight.chunk.crossed.wait();
+  Session& session = sessions_.at(flight.carrier);
+  try {
+    // An earlier flight may have faulted the context since this one started.
+    const Status status =
+        session.faulted ? Status::faulted : engine_.commit(std::move(flight.chunk));
+    if (status == Status::bad_chunk) session.faulted = true;
+    flight.completion.set_value(complete(session, flight.sequence, status));
+  } catch (...) {
+    session.faulted = true;  // so that no later command runs as if this one had
+    flight.completion.set_exception(std::current_exception());
+  }
+}
+
+void Device::land_all() {
+  while (!flights_.empty()) land_oldest();
 }
 
 }  // namespace casemate::device

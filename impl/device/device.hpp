@@ -1,6 +1,7 @@
 // The command processor: docs/protocol.md, in software that owns a GPU.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <mutex>
 
@@ -20,7 +21,7 @@ class Device final : public transport::DevicePort {
   wire::Outcome mmio_read(std::uint64_t address, std::uint64_t size) override;
   wire::Status mmio_write(std::uint64_t address, wire::View data) override;
   wire::Status mmio_bind(std::uint32_t channel, std::uint32_t page) override;
-  wire::Buffer submit(std::uint32_t channel, wire::View message) override;
+  transport::Answer post(std::uint32_t channel, wire::View message) override;
   wire::Status error_register() override;
   transport::HostMemory host_memory() override;
 
@@ -36,6 +37,16 @@ class Device final : public transport::DevicePort {
     CopyCipher cipher;
   };
 
+  // A spent copy command whose chunk is under way. Flights land in the order of their posting,
+  // and all of them before any other operation runs, so each takes effect as if it ran alone.
+  struct Flight {
+    ChannelId carrier;
+    std::uint64_t sequence;
+    Chunk chunk;
+    std::promise<wire::Buffer> completion;
+  };
+
+  std::unique_lock<std::mutex> enter_beside_flights();
   std::unique_lock<std::mutex> enter();
   [[nodiscard]] Extent physical(std::uint64_t address, std::size_t size) const;
   wire::Buffer reply(const wire::Outcome& outcome);
@@ -53,8 +64,15 @@ class Device final : public transport::DevicePort {
   void destroy(ChannelId channel);
   void scrub(const Pages& freed);
 
-  wire::Buffer sealed(ChannelId carrier, wire::Buffer& message);
-  wire::Outcome run_spent(ChannelId carrier, Session& session, wire::View command);
+  wire::Status spend(ChannelId carrier, wire::Buffer& message);
+  [[nodiscard]] wire::Status inner_check(ChannelId carrier, wire::View command) const;
+  transport::Answer run_spent(ChannelId carrier, wire::View command);
+  wire::Buffer complete(Session& session, std::uint64_t sequence, const wire::Outcome& outcome);
+
+  bool can_overlap(wire::View command);
+  transport::Answer launch(Flight flight);
+  void land_oldest();
+  void land_all();
 
   const wire::Geometry geometry_;
   std::mutex mutex_;
@@ -63,6 +81,7 @@ class Device final : public transport::DevicePort {
   Memory memory_;
   Engine engine_;
   std::map<ChannelId, Session> sessions_;
+  std::deque<Flight> flights_;
   wire::Status error_register_ = wire::Status::ok;
   bool halted_ = false;  // a scrub failed, so a free page may not be zero
 };

@@ -1,16 +1,11 @@
 #include "device/engine.hpp"
 
-#include "wire/keys.hpp"
+#include <algorithm>
 
 namespace casemate::device {
-namespace {
 
 using wire::Opcode;
 using wire::Status;
-
-cipher::Bytes bytes(wire::View view) { return {view.data(), view.size()}; }
-
-}  // namespace
 
 transport::HostMemory Engine::host_memory() {
   if (!host_) {
@@ -20,9 +15,20 @@ transport::HostMemory Engine::host_memory() {
   return {host_->data(), host_->size()};
 }
 
-std::uint8_t* Engine::chunk_buffer() {
-  if (!chunk_) chunk_.emplace(gpu_, platform::Memory::gpu, wire::max_chunk_bytes + wire::tag_bytes);
-  return chunk_->data();
+void Engine::make_room() {
+  if (!idle_bays_.empty()) return;
+  const auto size =
+      std::min<std::uint64_t>(wire::max_chunk_bytes + wire::tag_bytes, geometry_.host_bytes);
+  idle_bays_.push_back(std::make_unique<Bay>(gpu_, size));
+}
+
+bool Engine::has_room() {
+  try {
+    make_room();
+  } catch (const Error& error) {
+    if (error.cause() != Cause::out_of_memory) throw;
+  }
+  return !idle_bays_.empty();
 }
 
 bool Engine::in_range(std::uint64_t address, std::uint64_t size, std::uint64_t most) const {
@@ -60,58 +66,57 @@ wire::Outcome Engine::access(ChannelId channel, wire::View command) {
   return {Status::ok, std::move(body)};
 }
 
-Status Engine::copy(ChannelId channel, wire::View command, CopyCipher& cipher) {
+Status Engine::copy_check(ChannelId channel, wire::View command) const {
   const wire::Wiped<wire::Copy> copy(wire::fixed_part<wire::Copy>(command));
   const std::uint64_t sealed_size = std::uint64_t{copy.size} + wire::tag_bytes;
   if (!in_range(copy.address, copy.size, wire::max_chunk_bytes)) return Status::bad_range;
   if (!wire::within(copy.host_address, sealed_size, geometry_.host_bytes)) {
     return Status::bad_host_range;
   }
-  const std::optional<Extent> extent = translate(channel, copy.address, copy.size);
-  if (!extent) return Status::not_mapped;
-
-  const cipher::Gcm& gcm = keyed(cipher, copy);
-  const Status status = wire::opcode_of(command) == Opcode::copy_in ? copy_in(copy, *extent, gcm)
-                                                                    : copy_out(copy, *extent, gcm);
-  memory_.finish();
-  return status;
+  return translate(channel, copy.address, copy.size) ? Status::ok : Status::not_mapped;
 }
 
-const cipher::Gcm& Engine::keyed(CopyCipher& cipher, const wire::Copy& copy) {
+std::shared_ptr<const cipher::Gcm> Engine::keyed(CopyCipher& cipher, const wire::Copy& copy) {
   if (!cipher.gcm || !wire::equal(cipher.key, copy.key)) {
-    cipher.gcm = std::make_unique<cipher::Gcm>(gpu_, bytes(copy.key));
+    cipher.gcm =
+        std::make_shared<cipher::Gcm>(gpu_, cipher::Bytes{copy.key.data(), copy.key.size()});
     cipher.key = wire::Secret(copy.key);
   }
-  return *cipher.gcm;
+  return cipher.gcm;
 }
 
-Status Engine::copy_in(const wire::Copy& copy, const Extent& extent, const cipher::Gcm& gcm) {
-  const wire::ChunkBinding binding = wire::chunk_binding(Opcode::copy_in, copy);
-  std::uint8_t* chunk = chunk_buffer();
-  gpu_.copy(chunk, host_memory().data + copy.host_address, copy.size + wire::tag_bytes,
-            memory_.stream());
-  try {
-    gcm.open(bytes(wire::nonce(copy.offset)), bytes(wire::bytes_of(binding)), {chunk, copy.size},
-             chunk + copy.size, chunk, memory_.stream());
-  } catch (const Error& error) {
-    if (error.cause() != Cause::invalid_tag) throw;
-    memory_.zero(extent);
-    return Status::bad_chunk;
+Chunk Engine::start(ChannelId channel, wire::View command, CopyCipher& cipher) {
+  const wire::Wiped<wire::Copy> copy(wire::fixed_part<wire::Copy>(command));
+  const Opcode opcode = wire::opcode_of(command);
+  std::optional<Extent> extent = translate(channel, copy.address, copy.size);
+  if (!extent) throw std::logic_error("a chunk was started without its checks");
+  make_room();
+  std::unique_ptr<Bay> bay = std::move(idle_bays_.front());
+  idle_bays_.pop_front();
+
+  auto cross = [opcode, copy, &bay = *bay, gcm = keyed(cipher, copy), host = host_memory().data] {
+    if (opcode == Opcode::copy_in) return bay.bring_in(copy, *gcm, host);
+    bay.send_out(copy, *gcm, host);
+    return true;
+  };
+  if (opcode == Opcode::copy_out) {
+    memory_.read(*extent, bay->data());
+    bay->follow(memory_.stream());
   }
-  memory_.write(extent, chunk);
-  gpu_.fill(chunk, 0, copy.size, memory_.stream());
-  return Status::ok;
+  return {opcode, copy.host_address, std::move(*extent), std::move(bay),
+          std::async(std::launch::deferred, std::move(cross))};
 }
 
-Status Engine::copy_out(const wire::Copy& copy, const Extent& extent, const cipher::Gcm& gcm) {
-  const wire::ChunkBinding binding = wire::chunk_binding(Opcode::copy_out, copy);
-  std::uint8_t* host = host_memory().data + copy.host_address;
-  std::uint8_t* chunk = chunk_buffer();
-  memory_.read(extent, chunk);
-  gcm.seal(bytes(wire::nonce(copy.offset)), bytes(wire::bytes_of(binding)), {chunk, copy.size},
-           chunk, chunk + copy.size, memory_.stream());
-  gpu_.copy(host, chunk, copy.size + wire::tag_bytes, memory_.stream());
-  return Status::ok;
+Status Engine::commit(Chunk chunk) {
+  const bool verified = chunk.crossed.get();
+  if (chunk.opcode == Opcode::copy_in) {
+    if (verified) memory_.write(chunk.extent, chunk.bay->data());
+    if (!verified) memory_.zero(chunk.extent);
+    gpu_.fill(chunk.bay->data(), 0, chunk.extent.size, memory_.stream());
+    chunk.bay->follow(memory_.stream());
+  }
+  idle_bays_.push_back(std::move(chunk.bay));
+  return verified ? Status::ok : Status::bad_chunk;
 }
 
 }  // namespace casemate::device

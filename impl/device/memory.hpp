@@ -18,7 +18,7 @@ struct Extent {
 };
 
 // Takes GPU memory a slab of pages at a time, zeroed, when one of them is first used, and gives
-// slabs back once they are scrubbed. All its work, and the engine's, is queued on one stream, so
+// slabs back once they are scrubbed. Every use of a page is queued on one stream, so
 // a scrub runs after every earlier use of the page.
 class Memory {
  public:
@@ -35,7 +35,7 @@ class Memory {
   void write(const Extent& extent, const std::uint8_t* from);
   void zero(const Extent& extent);
 
-  // These wait for it.
+  // These wait for it. Any thread may call `finish` at any time.
   void finish();
   void scrub(const Pages& pages);
   void scrub_all();

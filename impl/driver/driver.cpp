@@ -109,11 +109,11 @@ class Driver::Client final : public transport::Connection {
     return reply;
   }
 
-  Buffer submit(View sealed) override {
+  transport::Answer post(View sealed) override {
     std::unique_lock lock(driver_.mutex_);
     const std::uint32_t carrier = channel();
     lock.unlock();
-    return driver_.device_.submit(carrier, sealed);
+    return driver_.device_.post(carrier, sealed);
   }
 
   transport::HostMemory host_memory() override { return driver_.device_.host_memory(); }

@@ -60,27 +60,45 @@ Channel::Session Channel::attest(transport::Connection& connection, const Policy
 }
 
 Buffer Channel::run(View command) {
-  const std::lock_guard lock(mutex_);
-  if (failure_) std::rethrow_exception(failure_);
+  std::unique_lock lock(mutex_);
   try {
-    return exchange(command);
+    return exchange(command, lock);
   } catch (...) {
-    failure_ = std::current_exception();
+    if (!lock.owns_lock()) lock.lock();
+    if (!failure_) failure_ = std::current_exception();
     throw;
   }
 }
 
-Buffer Channel::exchange(View command) {
-  const std::string name = wire::name(wire::opcode_of(command));
+// Commands are posted in turn and completions are accepted in turn. Only the waits overlap.
+Buffer Channel::exchange(View command, std::unique_lock<std::mutex>& lock) {
+  if (failure_) std::rethrow_exception(failure_);
   const std::uint64_t sequence = advance(last_sequence_);
-  Buffer answer = connection_->submit(
+  const transport::Answer answer = connection_->post(
       wire::seal_message(session_.keys.command, Opcode::sealed, sequence, command));
+  const auto posted =
+      std::make_shared<Posted>(Posted{wire::name(wire::opcode_of(command)), sequence, answer, {}});
+  unanswered_.push_back(posted);
+  lock.unlock();
+  Buffer completion = answer();
+  lock.lock();
+  if (failure_) std::rethrow_exception(failure_);
+  posted->answer = transport::answered(std::move(completion));
+  // Accepting for the earlier threads is quicker than waiting for them to wake.
+  while (!posted->body) accept_oldest();
+  return std::move(*posted->body);
+}
+
+void Channel::accept_oldest() {
+  Posted& oldest = *unanswered_.front();
+  Buffer answer = oldest.answer();
+  if (!wire::decode_completion(answer)) tampered(oldest.name + " got no completion");
   // Our own number is the nonce, so no other command's completion opens.
-  if (!wire::decode_completion(answer)) tampered(name + " got no completion");
-  if (!session_.keys.completion.open<wire::Sealed>(sequence, answer)) {
-    tampered("the completion of " + name + " is forged or belongs to another command");
+  if (!session_.keys.completion.open<wire::Sealed>(oldest.sequence, answer)) {
+    tampered("the completion of " + oldest.name + " is forged or belongs to another command");
   }
-  return body_of(wire::tail<wire::Sealed>(answer), name);
+  oldest.body = body_of(wire::tail<wire::Sealed>(answer), oldest.name);
+  unanswered_.pop_front();
 }
 
 Mapping Channel::accept_summary(View reply) {

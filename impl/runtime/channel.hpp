@@ -2,6 +2,7 @@
 // chunks, in transfer.cpp.
 #pragma once
 
+#include <deque>
 #include <exception>
 #include <mutex>
 
@@ -19,8 +20,8 @@ struct Mapping {
 };
 
 // After any exception the channel must be dropped, which forces the context's destruction.
-// Several threads may call `run` at once. The other calls need the channel to themselves, so no
-// command is unanswered when they authorise.
+// Several threads may call `run` at once, and their commands overlap. The other calls need the
+// channel to themselves, so no command is unanswered when they authorise.
 class Channel {
  public:
   Channel(std::unique_ptr<transport::Connection> connection, const Policy& policy);
@@ -42,8 +43,16 @@ class Channel {
     wire::ChannelKeys keys;
   };
 
+  struct Posted {
+    std::string name;
+    std::uint64_t sequence;
+    transport::Answer answer;
+    std::optional<wire::Buffer> body;  // once its completion has been accepted
+  };
+
   static Session attest(transport::Connection& connection, const Policy& policy);
-  wire::Buffer exchange(wire::View command);
+  wire::Buffer exchange(wire::View command, std::unique_lock<std::mutex>& lock);
+  void accept_oldest();
   Mapping accept_summary(wire::View reply);
   template <class Command>
   wire::Buffer authorised(wire::Opcode opcode, Command command);
@@ -55,6 +64,7 @@ class Channel {
 
   std::mutex mutex_;
   std::uint64_t last_sequence_ = 0;
+  std::deque<std::shared_ptr<Posted>> unanswered_;
   std::exception_ptr failure_;  // of an earlier command, which may or may not have been spent
 };
 

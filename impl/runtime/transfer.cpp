@@ -1,11 +1,10 @@
 #include "runtime/transfer.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <future>
 #include <thread>
 
 #include "platform/error.hpp"
+#include "platform/parallel.hpp"
 
 namespace casemate::runtime {
 namespace {
@@ -14,17 +13,19 @@ using wire::Opcode;
 using wire::tag_bytes;
 
 // One core seals a fraction of what the bus moves, so a copy runs on several threads.
-constexpr std::size_t max_lanes = 12;
-// The device waits once for each chunk, which favours large ones; the cores' caches do not.
-constexpr std::size_t largest_chunk_bytes = std::size_t{2} << 20U;
+constexpr std::size_t max_lanes = 16;
+// Each chunk costs the device a fixed time, which favours large ones. But a chunk that comes back
+// waits in private memory for its tag, and that should fit a core's cache.
+constexpr std::size_t largest_sent_bytes = wire::max_chunk_bytes;
+constexpr std::size_t largest_received_bytes = std::size_t{2} << 20U;
 constexpr std::size_t slot_alignment = 64;
-static_assert(largest_chunk_bytes <= wire::max_chunk_bytes && tag_bytes <= slot_alignment);
+static_assert(tag_bytes <= slot_alignment);
 
-// Every lane's slot fits in host memory at once, unless that is tiny.
-std::size_t chunk_bytes(const wire::Geometry& geometry) {
+// The largest chunk with which every lane's slot fits in host memory at once, unless that is tiny.
+std::size_t room_for_chunk(const wire::Geometry& geometry) {
   const std::size_t units =
       std::max<std::size_t>(geometry.host_bytes / max_lanes / slot_alignment, 2);
-  return std::min((units - 1) * slot_alignment, largest_chunk_bytes);
+  return (units - 1) * slot_alignment;
 }
 
 // Room for one chunk and its tag in host memory, which the driver can see.
@@ -51,7 +52,7 @@ class Slot {
   std::uint64_t address_;
 };
 
-// One thread's share of a copy. Chunks are sealed and opened in `private_`, never in the slot.
+// One thread's share of a copy.
 class Lane {
  public:
   Lane(Channel& channel, const Transfer& transfer, const wire::Secret& key, std::size_t chunk)
@@ -59,7 +60,6 @@ class Lane {
         transfer_(transfer),
         chunk_(chunk),
         aead_(key),
-        private_(chunk),
         slot_(channel.connection(), chunk) {
     copy_.host_address = slot_.address();
     copy_.transfer = transfer.number;
@@ -69,8 +69,7 @@ class Lane {
   void send(std::size_t offset, const std::uint8_t* from) {
     const wire::ChunkBinding binding = aim(Opcode::copy_in, offset);
     const wire::Tag tag = aead_.seal(wire::nonce(offset), wire::bytes_of(binding),
-                                     {from + offset, copy_.size}, private_.data());
-    std::memcpy(slot_.data(), private_.data(), copy_.size);
+                                     {from + offset, copy_.size}, slot_.data());
     std::memcpy(slot_.data() + copy_.size, tag.data(), tag.size());
     channel_.run(wire::encode(Opcode::copy_in, copy_));
   }
@@ -79,10 +78,10 @@ class Lane {
     const wire::ChunkBinding binding = aim(Opcode::copy_out, offset);
     channel_.run(wire::encode(Opcode::copy_out, copy_));
     wire::Tag tag{};
-    std::memcpy(private_.data(), slot_.data(), copy_.size);
+    private_.resize(copy_.size);
     std::memcpy(tag.data(), slot_.data() + copy_.size, tag.size());
-    if (!aead_.open(wire::nonce(offset), wire::bytes_of(binding), {private_.data(), copy_.size},
-                    tag, private_.data())) {
+    if (!aead_.open(wire::nonce(offset), wire::bytes_of(binding), {slot_.data(), copy_.size}, tag,
+                    private_.data())) {
       tampered("a chunk's tag does not verify");
     }
     std::memcpy(to + offset, private_.data(), copy_.size);
@@ -100,37 +99,29 @@ class Lane {
   Transfer transfer_;
   std::size_t chunk_;
   wire::Aead aead_;
-  wire::Buffer private_;
+  wire::Buffer private_;  // a chunk's plaintext, until its tag verifies
   Slot slot_;
   wire::Wiped<wire::Copy> copy_;
 };
 
 // Calls move(lane, offset) once for each chunk, so no offset is used twice under the fresh key.
 template <class Move>
-void for_each_chunk(Channel& channel, const Transfer& transfer, Move move) {
-  const std::size_t chunk = std::min(chunk_bytes(channel.quote().geometry), transfer.size);
+void for_each_chunk(Channel& channel, const Transfer& transfer, std::size_t largest, Move move) {
+  const std::size_t chunk =
+      std::min({largest, room_for_chunk(channel.quote().geometry), transfer.size});
   const wire::Secret key = wire::random_secret();
-  std::atomic<std::size_t> next{0};
-  const auto work = [&] {
+  const std::size_t chunks = (transfer.size + chunk - 1) / chunk;
+  const std::size_t lanes = std::min<std::size_t>(std::thread::hardware_concurrency(), max_lanes);
+  platform::in_parallel(chunks, lanes, [&](platform::Tasks& tasks) {
     try {
       Lane lane(channel, transfer, key, chunk);
-      for (std::size_t at = next.fetch_add(chunk); at < transfer.size; at = next.fetch_add(chunk)) {
-        move(lane, at);
-      }
+      while (const auto task = tasks.take()) move(lane, *task * chunk);
     } catch (...) {
-      next.fetch_add(transfer.size);  // stops the other lanes
+      while (tasks.take()) {  // stops the other lanes
+      }
       throw;
     }
-  };
-
-  const std::size_t chunks = (transfer.size + chunk - 1) / chunk;
-  const std::size_t cores = std::thread::hardware_concurrency();
-  std::vector<std::future<void>> others;  // their destructors wait
-  for (std::size_t lane = 1; lane < std::min({chunks, cores, max_lanes}); ++lane) {
-    others.push_back(std::async(std::launch::async, work));
-  }
-  work();
-  for (std::future<void>& other : others) other.get();
+  });
 }
 
 }  // namespace
@@ -139,7 +130,8 @@ void for_each_chunk(Channel& channel, const Transfer& transfer, Move move) {
 
 void copy_to_device(Channel& channel, const Transfer& transfer, const std::uint8_t* from) {
   if (transfer.size > wire::max_inline_bytes) {
-    for_each_chunk(channel, transfer, [&](Lane& lane, std::size_t at) { lane.send(at, from); });
+    for_each_chunk(channel, transfer, largest_sent_bytes,
+                   [&](Lane& lane, std::size_t at) { lane.send(at, from); });
     return;
   }
   channel.run(
@@ -148,7 +140,8 @@ void copy_to_device(Channel& channel, const Transfer& transfer, const std::uint8
 
 void copy_to_host(Channel& channel, const Transfer& transfer, std::uint8_t* to) {
   if (transfer.size > wire::max_inline_bytes) {
-    for_each_chunk(channel, transfer, [&](Lane& lane, std::size_t at) { lane.receive(at, to); });
+    for_each_chunk(channel, transfer, largest_received_bytes,
+                   [&](Lane& lane, std::size_t at) { lane.receive(at, to); });
     return;
   }
   const wire::Read read{{}, transfer.address, static_cast<std::uint32_t>(transfer.size), 0};

@@ -25,7 +25,7 @@ class Connection {
   virtual std::vector<wire::Buffer> map(std::uint64_t count) = 0;
   virtual wire::Buffer unmap(wire::View ch_pte) = 0;
   virtual wire::Buffer destroy(wire::View ch_destroy) = 0;
-  virtual wire::Buffer submit(wire::View sealed) = 0;
+  virtual Answer post(wire::View sealed) = 0;
 
   // The extent is the transport's own mapping, so it is believed; the contents are not.
   virtual HostMemory host_memory() = 0;

@@ -3,6 +3,10 @@
 
 namespace casemate::transport {
 
+Answer answered(wire::Buffer message) {
+  return [message = std::move(message)] { return message; };
+}
+
 DevicePort::~DevicePort() = default;
 Connection::~Connection() = default;
 DriverPort::~DriverPort() = default;

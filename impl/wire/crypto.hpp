@@ -36,8 +36,9 @@ class ExchangeKey {
   std::shared_ptr<EVP_PKEY> key_;
 };
 
-// AES-256-GCM under one key, for one thread at a time. OpenSSL reads its buffers twice, so they
-// must be private. `out` has the size of `in`, and may be `in`.
+// AES-256-GCM under one key, for one thread at a time. `out` has the size of `in`, and may be `in`.
+// The ciphertext's side may be memory that others can change: OpenSSL, which reads its buffers
+// twice, never gets to see it. The plaintext's side must be private.
 class Aead {
  public:
   explicit Aead(const Secret& key);
@@ -47,7 +48,8 @@ class Aead {
   [[nodiscard]] bool open(const Nonce& nonce, View aad, View in, const Tag& tag, std::uint8_t* out);
 
  private:
-  void run(bool sealing, const Nonce& nonce, View aad, View in, std::uint8_t* out);
+  void start(bool sealing, const Nonce& nonce, View aad);
+  void update(View in, std::uint8_t* out);
 
   std::unique_ptr<EVP_CIPHER_CTX, void (*)(EVP_CIPHER_CTX*)> context_;
 };

@@ -61,6 +61,8 @@ bool is_management(Opcode opcode) {
          opcode == Opcode::ch_pde || opcode == Opcode::ch_pte || opcode == Opcode::ch_destroy;
 }
 
+bool is_copy(Opcode opcode) { return opcode == Opcode::copy_in || opcode == Opcode::copy_out; }
+
 Status check_command(View message) {
   if (const Status status = check_header(message); status != Status::ok) return status;
   switch (opcode_of(message)) {

@@ -51,6 +51,7 @@ Status check_command(View message);
 // The opcode of a message that passed them.
 Opcode opcode_of(View message);
 bool is_management(Opcode opcode);
+bool is_copy(Opcode opcode);
 
 // The fixed part of a reply's body, if its length fits and its reserved fields are zero.
 template <class Layout>

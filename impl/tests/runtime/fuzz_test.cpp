@@ -64,7 +64,7 @@ struct Fuzz : testing::Test, Rig {
     const std::uint32_t choice = below(100);
     if (choice < 50) return wire::encode(Opcode::read, wire::Read{{}, address, size, 0});
     if (choice < 90) return wire::encode(Opcode::write, wire::Write{{}, address}, Buffer(size, 1));
-    const wire::Copy copy{{}, address, below(70000), 1, 0, size, 0, {}};
+    const wire::Copy copy{{}, address, below(93000), 1, 0, size, 0, {}};
     return wire::encode(choice < 99 ? Opcode::copy_out : Opcode::copy_in, copy);
   }
 
@@ -99,24 +99,16 @@ TEST_F(Fuzz, DeviceAnswersEverythingAndKeepsItsVictimsSecret) {
 TEST_F(Fuzz, DeviceCompletesEveryAuthenticCommand) {
   std::set<Status> seen;
   for (int round = 0; round < 20; ++round) {
-    const std::unique_ptr<transport::Connection> connection = driver.connect();
-    const wire::ExchangeKey key;
-    const wire::ChCreate create{{}, 0, 2, 0, 0, 1, {}, key.public_key()};
-    const Buffer reply = connection->create(wire::encode(Opcode::ch_create, create));
-    const auto quote = wire::fixed_part<wire::Quote>(wire::tail<wire::Reply>(reply));
-    auto keys =
-        wire::ChannelKeys::derive(key.agree(quote.device_key).value_or(wire::Secret()), quote);
-    connection->map(8);
+    BareChannel channel(driver);
+    channel.connection->map(8);
     for (std::uint64_t sequence = 1; sequence <= 200; ++sequence) {
       const Buffer command = maybe_mutate(below(10) == 0 ? management_command() : engine_command());
-      const Buffer sealed = wire::seal_message(keys.command, Opcode::sealed, sequence, command);
+      const Buffer sealed =
+          wire::seal_message(channel.keys.command, Opcode::sealed, sequence, command);
       if (const Buffer altered = mutate(sealed); altered != sealed) {
-        ASSERT_TRUE(wire::decode_reply(connection->submit(altered)));
+        ASSERT_TRUE(wire::decode_reply(channel.connection->post(altered)()));
       }
-      Buffer answer = connection->submit(sealed);
-      ASSERT_TRUE(wire::decode_completion(answer));
-      ASSERT_TRUE(keys.completion.open<wire::Sealed>(sequence, answer));
-      const auto outcome = wire::decode_reply(wire::tail<wire::Sealed>(answer));
+      const auto outcome = wire::decode_reply(channel.open(sequence, channel.post(command)()));
       ASSERT_TRUE(outcome && outcome->status == device.error_register());
       seen.insert(device.error_register());
     }

@@ -25,6 +25,7 @@ class WatchedGpu final : public platform::Gpu {
   }
 
   void* allocate(Memory memory, std::size_t size) override {
+    const std::lock_guard lock(mutex_);
     if (size > limit - taken) throw Error(Cause::out_of_memory, "the test's limit");
     void* address = gpu_.allocate(memory, size);
     gpu_.fill(address, 0xa5, size, nullptr);
@@ -33,6 +34,7 @@ class WatchedGpu final : public platform::Gpu {
     return address;
   }
   void release(Memory memory, void* address) noexcept override {  // NOLINT(*-exception-escape)
+    const std::lock_guard lock(mutex_);
     append(released, address);
     taken -= blocks_.extract(address).mapped();
     gpu_.release(memory, address);
@@ -72,6 +74,7 @@ class WatchedGpu final : public platform::Gpu {
   }
 
   Gpu& gpu_ = platform::open();
+  std::mutex mutex_;  // the threads of a copy allocate
   std::map<void*, std::size_t> blocks_;
 };
 
@@ -108,6 +111,33 @@ TEST_F(GpuMemory, RunningOutFailsOnlyThatAllocation) {
   EXPECT_LT(gpu.taken, 2 * mib);
   context->allocate(4 * mib);
   EXPECT_EQ(fetch(*context, kept, 100), bytes);
+}
+
+TEST_F(GpuMemory, ChunksTakeTurnsWhenItIsFull) {
+  BareChannel channel(rig->driver);
+  channel.connection->map(1);
+  const auto post = [&](std::uint64_t place) {
+    const wire::Copy copy{{}, page, place * page, 1, place, 100, 0, {}};
+    return channel.post(wire::encode(Opcode::copy_out, copy));
+  };
+  post(0)();
+  gpu.limit = gpu.taken;
+  const std::vector<transport::Answer> answers{post(1), post(2), post(3)};
+  for (std::size_t i = 0; i < answers.size(); ++i) {
+    EXPECT_EQ(status_of(channel.open(i + 2, answers[i]())), Status::ok);
+  }
+}
+
+TEST_F(GpuMemory, AChunkThatFailsStopsTheNext) {
+  BareChannel channel(rig->driver);
+  channel.connection->map(1);
+  const Buffer copy = wire::encode(Opcode::copy_in, wire::Copy{{}, page, 0, 1, 0, 100, 0, {}});
+  const transport::Answer first = channel.post(copy);
+  const transport::Answer second = channel.post(copy);
+  gpu.fills_fail = true;
+  EXPECT_TRUE(fails(Cause::gpu_failure, "the test's", first));
+  gpu.fills_fail = false;
+  EXPECT_EQ(status_of(channel.open(2, second())), Status::faulted);
 }
 
 TEST_F(GpuMemory, HoldsNoPlaintextAfterAFree) {

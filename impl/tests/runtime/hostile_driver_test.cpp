@@ -1,4 +1,6 @@
 // The runtime and the real device, with a hostile driver between them.
+#include <thread>
+
 #include "rig.hpp"
 
 namespace casemate::test {
@@ -175,8 +177,8 @@ TEST_F(Hostile, CannotDropOrReflectACommand) {
   }
 }
 
-TEST_F(Hostile, GetsNothingMoreAfterWithholdingACommand) {
-  const Buffer bytes(10 * page);
+TEST_F(Hostile, GetsNoAuthorisationAfterWithholdingACommand) {
+  const Buffer bytes(40 * page);
   const std::uint64_t large = context->allocate(bytes.size());
   std::vector<Buffer> messages;
   tap.intercept(std::nullopt, [&](const Buffer& message) {
@@ -185,9 +187,15 @@ TEST_F(Hostile, GetsNothingMoreAfterWithholdingACommand) {
   });
   EXPECT_TRUE(
       caught("no completion", [&] { context->copy_to_device(large, bytes.data(), bytes.size()); }));
-  ASSERT_EQ(messages.size(), 2);
-  EXPECT_EQ(wire::opcode_of(messages[1]), Opcode::ch_destroy);
-  EXPECT_EQ(wire::fixed_part<wire::ChDestroy>(messages[1]).counter, 0) << "it was authorised";
+  ASSERT_EQ(wire::opcode_of(messages.back()), Opcode::ch_destroy);
+  EXPECT_EQ(wire::fixed_part<wire::ChDestroy>(messages.back()).counter, 0) << "it was authorised";
+  messages.pop_back();
+  // Each thread may have posted one command by then, under a number of its own.
+  EXPECT_LE(messages.size(), std::min(std::thread::hardware_concurrency(), 16U));
+  const std::uint64_t first = wire::fixed_part<wire::Sealed>(messages.at(0)).sequence;
+  for (std::size_t i = 0; i < messages.size(); ++i) {
+    EXPECT_EQ(wire::fixed_part<wire::Sealed>(messages[i]).sequence, first + i);
+  }
 }
 
 TEST_F(Hostile, CannotAlterOrReplayAChunkToTheDevice) {

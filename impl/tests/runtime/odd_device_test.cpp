@@ -38,9 +38,10 @@ class Actor final : public transport::Connection {
     return {wire::encode({Status::ok, keys_->summary.seal<wire::Summary>(allocation_, body)})};
   }
 
-  Buffer submit(View sealed) override {
+  transport::Answer post(View sealed) override {
     const std::uint64_t sequence = wire::fixed_part<wire::Sealed>(sealed).sequence;
-    return wire::seal_message(keys_->completion, Opcode::completion, sequence, script_.completion);
+    return transport::answered(
+        wire::seal_message(keys_->completion, Opcode::completion, sequence, script_.completion));
   }
 
   Buffer unmap(View /*ch_pte*/) override { return wire::encode({Status::ok}); }
@@ -128,7 +129,7 @@ TEST_F(OddDevice, Completions) {
 }
 
 TEST_F(OddDevice, SlotsMustLieInHostMemory) {
-  for (const std::uint64_t outside : {std::uint64_t{65536 - page}, UINT64_MAX}) {
+  for (const std::uint64_t outside : {small_config().geometry.host_bytes - page, UINT64_MAX}) {
     slot = outside;
     Context context(*this, policy);
     EXPECT_TRUE(fails(Cause::tampered, "host memory", [&] { store(context, Buffer(page + 1)); }));

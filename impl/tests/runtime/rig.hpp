@@ -21,8 +21,9 @@ using wire::View;
 
 constexpr std::size_t page = 4096;
 
-// Small tables and little host memory, so that short buffers span tables and chunks.
-inline device::Config small_config() { return {{page, 0, 4, 96, 1, 64, 8, 6, 65536}}; }
+// Small tables and little host memory, so that short buffers span tables and chunks. A chunk has
+// 5,376 bytes.
+inline device::Config small_config() { return {{page, 0, 4, 96, 1, 64, 8, 6, 87040}}; }
 
 inline Buffer random_bytes(std::size_t size, std::uint64_t seed = 1) {
   std::mt19937_64 random(seed);
@@ -73,11 +74,12 @@ class Tap final : public transport::DevicePort {
   void stop() { relay_ = nullptr; }
   Buffer deliver(View message) { return device_.submit(carrier_, message); }
 
-  Buffer submit(std::uint32_t channel, View message) override {
+  transport::Answer post(std::uint32_t channel, View message) override {
     const std::lock_guard lock(mutex_);
     carrier_ = channel;
     const bool wanted = relay_ && (!opcode_ || opcode_ == wire::opcode_of(message));
-    return wanted ? relay_(wire::concat({message})) : deliver(message);
+    if (!wanted) return device_.post(channel, message);
+    return transport::answered(relay_(wire::concat({message})));
   }
 
   [[nodiscard]] wire::Geometry geometry() const override { return device_.geometry(); }
@@ -100,6 +102,39 @@ class Tap final : public transport::DevicePort {
   std::uint32_t carrier_ = 0;
   std::optional<Opcode> opcode_;
   Relay relay_;
+};
+
+inline Status status_of(View reply) {
+  return static_cast<Status>(wire::fixed_part<wire::Reply>(reply).status);
+}
+
+// A secure channel with no runtime behind it, on which a test can send any command.
+struct BareChannel {
+  explicit BareChannel(transport::DriverPort& driver) : connection(driver.connect()) {}
+
+  transport::Answer post(View command) {
+    return connection->post(wire::seal_message(keys.command, Opcode::sealed, ++posted, command));
+  }
+
+  // The REPLY in a completion.
+  Buffer open(std::uint64_t sequence, Buffer answer) {
+    EXPECT_TRUE(wire::decode_completion(answer));
+    EXPECT_TRUE(keys.completion.open<wire::Sealed>(sequence, answer));
+    return wire::concat({wire::tail<wire::Sealed>(answer)});
+  }
+
+  std::unique_ptr<transport::Connection> connection;
+  wire::ChannelKeys keys = shake_hands(*connection);
+  std::uint64_t posted = 0;
+
+ private:
+  static wire::ChannelKeys shake_hands(transport::Connection& with) {
+    const wire::ExchangeKey key;
+    const wire::ChCreate create{{}, 0, 2, 0, 0, 1, {}, key.public_key()};
+    const Buffer reply = with.create(wire::encode(Opcode::ch_create, create));
+    const auto quote = wire::fixed_part<wire::Quote>(wire::tail<wire::Reply>(reply));
+    return wire::ChannelKeys::derive(key.agree(quote.device_key).value_or(wire::Secret()), quote);
+  }
 };
 
 struct Rig {

@@ -2,6 +2,9 @@
 
 #include <gtest/gtest.h>
 #include <openssl/crypto.h>
+#include <openssl/evp.h>
+
+#include <numeric>
 
 #include "wire/keys.hpp"
 
@@ -43,6 +46,28 @@ TEST(Aead, LeavesNoPlaintextAfterABadTag) {
   tag.back() ^= 1U;
   EXPECT_FALSE(aead.open(nonce(7), {}, sealed, tag, opened.data()));
   EXPECT_EQ(opened, Buffer(text.size()));
+}
+
+TEST(Aead, IsOneCallOfOpenSslForAnyLength) {
+  const Secret key = random_secret();
+  for (const int size : {1, 16383, 16384, 16385, 50000}) {
+    Buffer text(size);
+    std::iota(text.begin(), text.end(), 0);
+    Buffer expected(size);
+    Tag tag{};
+    int written = 0;
+    EVP_CIPHER_CTX* gcm = EVP_CIPHER_CTX_new();
+    EVP_EncryptInit_ex2(gcm, EVP_aes_256_gcm(), key.data(), nonce(7).data(), nullptr);
+    EVP_EncryptUpdate(gcm, expected.data(), &written, text.data(), size);
+    EVP_EncryptFinal_ex(gcm, tag.data(), &written);
+    EVP_CIPHER_CTX_ctrl(gcm, EVP_CTRL_AEAD_GET_TAG, tag.size(), tag.data());
+    EVP_CIPHER_CTX_free(gcm);
+
+    Buffer bytes = text;
+    EXPECT_EQ(Aead(key).seal(nonce(7), {}, bytes, bytes.data()), tag) << size;
+    EXPECT_TRUE(bytes == expected) << size;
+    EXPECT_TRUE(Aead(key).open(nonce(7), {}, bytes, tag, bytes.data()) && bytes == text) << size;
+  }
 }
 
 TEST(ChannelKeys, DifferByPurposeAndTranscript) {
