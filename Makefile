@@ -38,6 +38,9 @@ C_SOURCES = $(shell find impl -type f -regex '.*\.\(c\|cpp\|h\|hip\|hpp\)')
         clean drift-protocol drift-device drift-cipher test-cpp test-impl test-tools nist ruff \
         mypy clang-format clang-tidy FORCE
 
+# A GPU that was asked for must be the one that runs.
+conformance bench nist: export CASEMATE_BACKEND ?= $(GPU:none=cpu)
+
 help: ## List the targets.
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
 
