@@ -1,6 +1,7 @@
 #include "runtime/context.hpp"
 
 #include <sstream>
+#include <tuple>
 
 #include "platform/error.hpp"
 #include "runtime/transfer.hpp"
@@ -20,6 +21,8 @@ Context::Context(transport::DriverPort& driver, const Policy& policy)
     : channel_(std::make_unique<Channel>(driver.connect(), policy)), quote_(channel_->quote()) {}
 
 Context::~Context() {
+  // Dropping the channel would force the destruction of the parent's context.
+  if (getpid() != process_) std::ignore = channel_.release();
   try {
     close();
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the channel is gone anyway
@@ -27,12 +30,18 @@ Context::~Context() {
 }
 
 void Context::close() {
+  if (getpid() != process_) return;
   const std::lock_guard lock(mutex_);
   const std::unique_ptr<Channel> channel = std::move(channel_);
   if (channel) channel->destroy();
 }
 
 std::unique_lock<std::mutex> Context::enter() {
+  // Before the lock, which a thread that the child lacks may hold.
+  if (getpid() != process_) {
+    throw Error(Cause::context_closed,
+                "the context belongs to the process that this one forked from");
+  }
   std::unique_lock lock(mutex_);
   if (!channel_) throw Error(Cause::context_closed, "the context is closed");
   return lock;

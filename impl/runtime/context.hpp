@@ -1,6 +1,8 @@
 // A secure context: protected GPU memory that only this object can read, write or free.
 #pragma once
 
+#include <unistd.h>
+
 #include <map>
 #include <mutex>
 
@@ -10,7 +12,8 @@ namespace casemate::runtime {
 
 // Calls are thread-safe, and have finished when they return. Cause::bad_argument, and
 // Cause::out_of_memory from `allocate`, change nothing. Any other failure closes the context,
-// whose memory is then lost; later calls throw Cause::context_closed.
+// whose memory is then lost; later calls throw Cause::context_closed. So do calls in a forked
+// child, which would repeat its parent's nonces.
 class Context {
  public:
   // Attests the device. The driver must outlive the context.
@@ -45,6 +48,7 @@ class Context {
   [[nodiscard]] bool overlaps_live(std::uint64_t address, std::size_t size) const;
   void check_range(std::uint64_t address, const void* host, std::size_t size) const;
 
+  const pid_t process_ = getpid();
   std::mutex mutex_;
   std::unique_ptr<Channel> channel_;  // null once closed
   const wire::Quote quote_;

@@ -1,4 +1,6 @@
 // The three parties together, all honest.
+#include <sys/wait.h>
+
 #include <future>
 #include <list>
 
@@ -116,6 +118,25 @@ TEST_F(Honest, ThreadsShareAContextAndADriver) {
   for (auto& thread : threads) thread.get();
   context.close();
   EXPECT_TRUE(all_free());
+}
+
+TEST_F(Honest, AForkedChildSendsNothing) {
+  auto inherited = std::make_unique<Context>(driver, policy);
+  const Buffer bytes = random_bytes(100);
+  const std::uint64_t address = store(*inherited, bytes);
+  const pid_t child = fork();
+  if (child == 0) {
+    tap.intercept(std::nullopt, [](const Buffer&) -> Buffer { _exit(2); });
+    const bool refused =
+        fails(Cause::context_closed, "forked", [&] { fetch(*inherited, address, 1); });
+    inherited->close();
+    inherited.reset();
+    _exit(refused ? 0 : 1);
+  }
+  int status = -1;
+  ASSERT_EQ(waitpid(child, &status, 0), child);
+  EXPECT_EQ(status, 0);
+  EXPECT_EQ(fetch(*inherited, address, bytes.size()), bytes);
 }
 
 TEST(DefaultDevice, CopiesAcrossFullChunks) {
