@@ -1,32 +1,38 @@
 #include "driver/free_list.hpp"
 
-#include <algorithm>
-
 namespace casemate::driver {
 
-std::optional<std::uint64_t> FreeList::take(std::uint64_t count) {
-  const auto fits = [&](const auto& run) { return run.second >= count; };
-  const auto found = std::find_if(runs_.begin(), runs_.end(), fits);
-  if (found == runs_.end()) return std::nullopt;
-  auto run = runs_.extract(found);
-  const std::uint64_t first = run.key();
-  run.key() += count;
-  run.mapped() -= count;
-  if (run.mapped() != 0) runs_.insert(std::move(run));
+void FreeList::add_run(std::uint64_t first, std::uint64_t count) {
+  if (count == 0) return;
+  runs_.emplace(first, count);
+  by_count_.emplace(count, first);
+  size_ += count;
+}
+
+std::uint64_t FreeList::remove_run(std::uint64_t first) {
+  const std::uint64_t count = runs_.extract(first).mapped();
+  by_count_.erase({count, first});
   size_ -= count;
+  return count;
+}
+
+std::optional<std::uint64_t> FreeList::take(std::uint64_t count) {
+  const auto shortest = by_count_.lower_bound({count, 0});
+  if (shortest == by_count_.end()) return std::nullopt;
+  const std::uint64_t first = count == 1 ? runs_.begin()->first : shortest->second;
+  add_run(first + count, remove_run(first) - count);
   return first;
 }
 
 void FreeList::give(std::uint64_t first, std::uint64_t count) {
   if (count == 0) return;
-  size_ += count;
-  if (const auto after = runs_.extract(first + count)) count += after.mapped();
+  if (runs_.count(first + count) != 0) count += remove_run(first + count);
   const auto next = runs_.lower_bound(first);
   if (next != runs_.begin() && std::prev(next)->first + std::prev(next)->second == first) {
-    std::prev(next)->second += count;
-  } else {
-    runs_.emplace(first, count);
+    first = std::prev(next)->first;
+    count += remove_run(first);
   }
+  add_run(first, count);
 }
 
 }  // namespace casemate::driver

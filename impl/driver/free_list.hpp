@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
+#include <utility>
 
 namespace casemate::driver {
 
@@ -11,7 +13,8 @@ class FreeList {
  public:
   FreeList(std::uint64_t first, std::uint64_t count) { give(first, count); }
 
-  // The start of the lowest run of `count` free units, which are then taken.
+  // The start of `count` free units in a row, which are then taken. One unit is the lowest, which
+  // keeps pages together; more come from the shortest run that has them.
   std::optional<std::uint64_t> take(std::uint64_t count = 1);
   // They must not be free already.
   void give(std::uint64_t first, std::uint64_t count = 1);
@@ -19,7 +22,11 @@ class FreeList {
   [[nodiscard]] std::uint64_t size() const { return size_; }
 
  private:
-  std::map<std::uint64_t, std::uint64_t> runs_;  // first to count; no two touch
+  void add_run(std::uint64_t first, std::uint64_t count);
+  std::uint64_t remove_run(std::uint64_t first);  // returns its count
+
+  std::map<std::uint64_t, std::uint64_t> runs_;                 // first to count; no two touch
+  std::set<std::pair<std::uint64_t, std::uint64_t>> by_count_;  // the same, as count and first
   std::uint64_t size_ = 0;
 };
 
