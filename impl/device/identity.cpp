@@ -40,7 +40,8 @@ static_assert(sizeof(Record) == 80);
 }
 
 [[noreturn]] void fail_call(const fs::path& path, const char* action, int error) {
-  fail(path, std::string("cannot ") + action + ": " + std::generic_category().message(error));
+  fail(path, std::string("cannot ") + action + ": " + std::generic_category().message(error) +
+                 " (CASEMATE_HOME can name another folder)");
 }
 
 class File {

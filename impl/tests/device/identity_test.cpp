@@ -108,7 +108,7 @@ TEST_F(IdentityFile, MustBeAPrivateRegularFile) {
   expect_refusal("link to nothing");
   fs::remove_all(home);
   std::ofstream(home) << "a file";
-  expect_refusal("Not a directory");
+  expect_refusal("Not a directory (CASEMATE_HOME can name another folder)");
 }
 
 }  // namespace
