@@ -40,5 +40,11 @@ FlawPairs ==
 (* Overrides that break the device, to show that the properties can fail. *)
 CONSTANT Skipped
 RefuseUnlessSkipped(status, condition) == IF status # Skipped /\ condition THEN status ELSE "OK"
-NoScrub(memory, pages) == memory
+NoScrub(memory, pages)   == memory
+ScrubAll(memory, pages)  == [cell \in Cells |-> 0]
+NoSpending(s, m)         == s
+FirstContext(s)          == 1
+FirstAllocation(s, ch)   == 1
+ClaimAnyway(s, check, effect, body) ==
+    Outcome(IF check \in {"OK", "PAGE_OWNED"} THEN effect ELSE s, check, <<>>)
 =============================================================================

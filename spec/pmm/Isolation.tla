@@ -38,6 +38,9 @@ AllUses(s)       == UNION {Uses(s, ch) : ch \in Users(s)}
 ProtectedUses(s) == {u \in AllUses(s) : u.page \in Protected}
 Contents(s, p)   == {s.memory[cell] : cell \in CellsOf(p)}
 
+(* Number n is new, and a step has moved the mark of the used numbers past it. *)
+Taken(n, before, after) == before < n /\ n <= after
+
 TypeOK == WellTyped(gpu)
 
 (* 5.1: a protected page is mapped to one context. *)
@@ -49,7 +52,7 @@ OneContext == LET uses == ProtectedUses(gpu) IN \A u, w \in uses :
 Authorises(m, u) ==
     /\ m.op = "CH_PTE" /\ m.channel = u.channel /\ u.at \in RangeOf(m)
     /\ Authentic(m, ContextOf(gpu, u.channel), "AUTHORISATION")
-    /\ m.counter > gpu.channel[u.channel].counter
+    /\ Taken(m.counter, gpu.channel[u.channel].counter, gpu'.channel[u.channel].counter)
     /\ m.allocation = Lookup(gpu, u.channel, u.at).allocation
 Lost == {u \in ProtectedUses(gpu) :
             /\ u.kind = "data" /\ Secure(gpu, u.channel)
@@ -69,7 +72,29 @@ NoMmio == [][last'.status = "OK" => ~MmioTouches(Sensitive(gpu) \cup Hidden)]_va
 Cleared == \A u \in ProtectedUses(gpu) :
     Contents(gpu, u.page) \subseteq {0, ContextOf(gpu, u.channel)}
 
+(* While a protected page stays in use, only its own channel changes what it holds. *)
+OnlyOwnerWrites ==
+    [][\A u \in ProtectedUses(gpu) :
+          (\E cell \in CellsOf(u.page) : gpu'.memory[cell] # gpu.memory[cell]) =>
+              \/ last'.operation.op = "SUBMIT" /\ last'.operation.carrier = u.channel
+              \/ u \notin ProtectedUses(gpu')]_gpu
+
 (* What those rest on. *)
+
+(* They tell contexts, allocations and authorisations apart by number, so none comes twice. *)
+NumbersRise(ch) ==
+    LET old == gpu.channel[ch]
+        new == gpu'.channel[ch]
+        Mark(s) == s.context[new.context].allocation
+    IN IF new.context # old.context THEN Taken(new.context, Len(gpu.context), Len(gpu'.context))
+       ELSE /\ new.counter >= old.counter
+            /\ Mark(gpu') >= Mark(gpu)
+            /\ \A v \in VirtualPages :
+                  Mapped(gpu', ch, v) /\ Lookup(gpu', ch, v) # Lookup(gpu, ch, v) =>
+                      Taken(Lookup(gpu', ch, v).allocation, Mark(gpu), Mark(gpu'))
+NoNumberReused ==
+    [][Len(gpu'.context) >= Len(gpu.context) /\ \A ch \in Users(gpu') : NumbersRise(ch)]_gpu
+
 FreeIsZero == \A p \in Protected : Free(gpu, p) => Contents(gpu, p) = {0}
 
 OneUse == LET uses == ProtectedUses(gpu) IN \A u, w \in uses :
