@@ -226,6 +226,9 @@ Outcome Device::map(const wire::ChPte& command, const Pages& pages) {
     destroy(command.channel);
     return Status::no_channel;
   }
+  if (pmm_.role(command.channel) == Role::secure) {
+    engine_.reserve(sessions_.at(command.channel).cipher);
+  }
   memory_.back(pages);
   wire::Summary summary = pmm_.map_effect(command.channel, command.virtual_page, pages);
   if (pmm_.role(command.channel) != Role::secure) return Status::ok;

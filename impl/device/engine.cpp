@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "wire/keys.hpp"
+
 namespace casemate::device {
 
 using wire::Opcode;
@@ -20,6 +22,18 @@ void Engine::make_room() {
   const auto size =
       std::min<std::uint64_t>(wire::max_chunk_bytes + wire::tag_bytes, geometry_.host_bytes);
   idle_bays_.push_back(std::make_unique<Bay>(gpu_, size));
+}
+
+void Engine::reserve(CopyCipher& cipher) {
+  make_room();
+  if (cipher.gcm) return;
+  // The ciphers keep the memory of a key and of a message for the next ones.
+  const auto gcm = keyed(cipher, {});
+  if (has_sealed_) return;
+  wire::Tag tag{};
+  const auto nonce = wire::nonce(0);
+  gcm->seal({nonce.data(), nonce.size()}, {}, {}, nullptr, tag.data(), memory_.stream());
+  has_sealed_ = true;
 }
 
 bool Engine::has_room() {
@@ -78,6 +92,7 @@ Status Engine::copy_check(ChannelId channel, wire::View command) const {
 
 std::shared_ptr<const cipher::Gcm> Engine::keyed(CopyCipher& cipher, const wire::Copy& copy) {
   if (!cipher.gcm || !wire::equal(cipher.key, copy.key)) {
+    cipher.gcm.reset();  // first, so that the new key can have its memory
     cipher.gcm =
         std::make_shared<cipher::Gcm>(gpu_, cipher::Bytes{copy.key.data(), copy.key.size()});
     cipher.key = wire::Secret(copy.key);

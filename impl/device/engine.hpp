@@ -31,6 +31,10 @@ class Engine {
   Chunk start(ChannelId channel, wire::View command, CopyCipher& cipher);
   wire::Status commit(Chunk chunk);
 
+  // Takes the GPU memory that a context's copies need, so that a GPU which fills up later cannot
+  // keep its data from it.
+  void reserve(CopyCipher& cipher);
+
   // Whether one more chunk can start. False if the GPU has no memory for it.
   bool has_room();
 
@@ -48,6 +52,7 @@ class Engine {
   const Pmm& pmm_;
   Memory& memory_;
   std::optional<platform::Allocation> host_;
+  bool has_sealed_ = false;
   std::deque<std::unique_ptr<Bay>> idle_bays_;  // wiped, or with the wipe queued
 };
 

@@ -26,7 +26,8 @@ class WatchedGpu final : public platform::Gpu {
 
   void* allocate(Memory memory, std::size_t size) override {
     const std::lock_guard lock(mutex_);
-    if (size > limit - taken) throw Error(Cause::out_of_memory, "the test's limit");
+    if (memory == Memory::gpu && (taken > limit || size > limit - taken))
+      throw Error(Cause::out_of_memory, "the test's limit");
     void* address = gpu_.allocate(memory, size);
     gpu_.fill(address, 0xa5, size, nullptr);
     gpu_.synchronize_all();
@@ -81,6 +82,7 @@ class WatchedGpu final : public platform::Gpu {
 device::Config large_config() { return {{page, 0, 1, 1U << 30U, 1, 1U << 20U, 512, 4, 65536}}; }
 
 constexpr std::size_t mib = std::size_t{1} << 20U;
+constexpr std::size_t reserved_bytes = mib / 5;  // for copies, some of it in the ciphers' pools
 
 struct GpuMemory : testing::Test {
   // A Gpu lives as long as the process: the ciphers keep memory in pools.
@@ -98,7 +100,7 @@ TEST_F(GpuMemory, IsTakenForMappedPagesAndGivenBack) {
   EXPECT_LT(gpu.taken, 9 * mib);
   EXPECT_EQ(fetch(*context, address + 5 * mib, 100), Buffer(100));
   context->free(address);
-  EXPECT_LE(gpu.taken, mib);
+  EXPECT_LE(gpu.taken, mib + reserved_bytes);
 }
 
 TEST_F(GpuMemory, RunningOutFailsOnlyThatAllocation) {
@@ -111,6 +113,14 @@ TEST_F(GpuMemory, RunningOutFailsOnlyThatAllocation) {
   EXPECT_LT(gpu.taken, 2 * mib);
   context->allocate(4 * mib);
   EXPECT_EQ(fetch(*context, kept, 100), bytes);
+}
+
+TEST_F(GpuMemory, FillingItDoesNotStopTheFirstLongCopy) {
+  const Buffer bytes = random_bytes(20 * page);
+  const std::uint64_t address = context->allocate(bytes.size());
+  gpu.limit = gpu.taken;
+  context->copy_to_device(address, bytes.data(), bytes.size());
+  EXPECT_EQ(fetch(*context, address, bytes.size()), bytes);
 }
 
 TEST_F(GpuMemory, ChunksTakeTurnsWhenItIsFull) {
@@ -158,7 +168,8 @@ TEST_F(GpuMemory, IsScrubbedWhenTheDeviceGoes) {
   context.reset();
   EXPECT_TRUE(contains(gpu.contents(), bytes));
   rig.reset();
-  EXPECT_EQ(gpu.taken, 0);
+  EXPECT_LE(gpu.taken, reserved_bytes);
+  EXPECT_FALSE(contains(gpu.contents(), bytes));
   EXPECT_FALSE(contains(gpu.released, bytes));
 }
 
