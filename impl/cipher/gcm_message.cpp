@@ -56,7 +56,7 @@ bool GcmMessage::open(Bytes aad, Bytes in, const std::uint8_t* tag, std::uint8_t
                {}, chunk.queue);
   };
 
-  if (is_one_chunk(gpu_, in, out)) {
+  if (fits_one_chunk(gpu_, in, out)) {
     // The gate lets both passes be queued at once.
     const auto check_and_decrypt = [&](const Chunk& chunk) {
       keyed_.run({{chunk.in, nullptr, chunk.size, 1}, counter_, hash_, nullptr}, trailer,

@@ -117,8 +117,8 @@ Queue whole_gpu(Gpu& gpu, platform::Stream stream) {
   return {stream, gpu.properties().multiprocessors};
 }
 
-bool is_one_chunk(Gpu& gpu, Bytes in, const std::uint8_t* out) {
-  return in.size <= min_chunk_bytes || (on_gpu(gpu, in) && on_gpu(gpu, {out, in.size}));
+bool fits_one_chunk(Gpu& gpu, Bytes in, const std::uint8_t* out) {
+  return in.size <= stage_bytes || (on_gpu(gpu, in) && on_gpu(gpu, {out, in.size}));
 }
 
 bool for_each_chunk(Gpu& gpu, const Text& text, platform::Stream stream,
@@ -133,9 +133,10 @@ bool for_each_chunk(Gpu& gpu, const Text& text, platform::Stream stream,
   // The stream's earlier work may be what fills the input.
   gpu.synchronize(stream);
   const unsigned threads = text.in_order ? 1 : staging_threads(gpu);
+  const std::size_t wanted =
+      text.deliver ? stage_bytes : size / threads / min_chunk_bytes * min_chunk_bytes;
   const std::size_t chunk_bytes =
-      std::clamp(size / threads / min_chunk_bytes * min_chunk_bytes, min_chunk_bytes,
-                 on_host.keystream ? stage_bytes / 2 : stage_bytes);
+      std::clamp(wanted, min_chunk_bytes, on_host.keystream ? stage_bytes / 2 : stage_bytes);
   const std::size_t chunks = (size + chunk_bytes - 1) / chunk_bytes;
   // Each thread's launches leave room for the others', so that the bus is busy both ways.
   const auto busy = static_cast<unsigned>(std::min<std::size_t>(chunks, threads));

@@ -33,7 +33,7 @@ struct Text {
   std::uint8_t* out = nullptr;              // null if there is no output
   const std::uint8_t* keystream = nullptr;  // a second input of the same size, if not null
   bool in_order = false;                    // each chunk must run after the one before
-  // If set, a chunk that has run reaches the host only if it agrees.
+  // If set, the text must fit one chunk, which reaches the host only if this agrees.
   std::function<bool()> deliver = nullptr;
 };
 
@@ -47,7 +47,7 @@ void wait_if_any_on_host(platform::Gpu& gpu, std::initializer_list<Bytes> buffer
 
 Queue whole_gpu(platform::Gpu& gpu, platform::Stream stream);
 
-bool is_one_chunk(platform::Gpu& gpu, Bytes in, const std::uint8_t* out);
+bool fits_one_chunk(platform::Gpu& gpu, Bytes in, const std::uint8_t* out);
 
 // Has `launch` queue the work for each chunk of a text.
 //

@@ -103,7 +103,7 @@ TEST_F(Calls, AKeystreamIsAddedAtAnyAlignmentInEitherMemory) {
 TEST_F(Calls, ABadTagLeavesZerosOrInPlaceTheCiphertext) {
   const Gcm gcm(gpu, view(key));
   for (const Memory memory : {Memory::host, Memory::gpu}) {
-    for (const std::size_t size : {0, 50, 70'000, 600'000}) {
+    for (const std::size_t size : {0, 50, 70'000, 1'100'000}) {
       const Data text = random_data(size, 8);
       const Sealed sealed = openssl_encrypt("GCM", key, iv, text);
       Buffer buffer(gpu, memory, sealed.text);
