@@ -1,17 +1,19 @@
 // A call on host memory comes after its stream's earlier work, even for the shortest inputs.
 #include <utility>
 
+#include "forwarding_gpu.hpp"
 #include "support.hpp"
 
 namespace casemate::cipher::testing {
 namespace {
 
-using platform::Event;
 using platform::Stream;
 
 // The CPU back end, but with earlier work that is done only when someone waits for it.
-class LateGpu final : public Gpu {
+class LateGpu final : public platform::ForwardingGpu {
  public:
+  LateGpu() : ForwardingGpu(platform::open(platform::Backend::cpu)) {}
+
   // Fills `to` with zeros now, and with `from` at the next wait.
   void deliver_late(Data& to, const Data& from) {
     to.assign(from.size(), 0);
@@ -23,31 +25,7 @@ class LateGpu final : public Gpu {
     for (const auto& [to, from] : std::exchange(late_, {})) std::copy(from.begin(), from.end(), to);
   }
 
-  [[nodiscard]] const platform::Properties& properties() const override {
-    return cpu_.properties();
-  }
-  void* allocate(Memory memory, std::size_t size) override { return cpu_.allocate(memory, size); }
-  void release(Memory memory, void* address) noexcept override { cpu_.release(memory, address); }
-  Memory locate(const void* address) override { return cpu_.locate(address); }
-  void copy(void* to, const void* from, std::size_t size, Stream stream) override {
-    cpu_.copy(to, from, size, stream);
-  }
-  void fill(void* to, std::uint8_t value, std::size_t size, Stream stream) override {
-    cpu_.fill(to, value, size, stream);
-  }
-  void launch(const platform::Launch& launch, const void* argument, Stream stream) override {
-    cpu_.launch(launch, argument, stream);
-  }
-  Stream create_stream() override { return cpu_.create_stream(); }
-  void destroy_stream(Stream stream) noexcept override { cpu_.destroy_stream(stream); }
-  Event create_event() override { return cpu_.create_event(); }
-  void destroy_event(Event event) noexcept override { cpu_.destroy_event(event); }
-  void record(Event event, Stream stream) override { cpu_.record(event, stream); }
-  bool has_passed(Event event) override { return cpu_.has_passed(event); }
-  void wait(Stream stream, Event event) override { cpu_.wait(stream, event); }
-
  private:
-  Gpu& cpu_ = platform::open(platform::Backend::cpu);
   std::vector<std::pair<std::uint8_t*, Data>> late_;
 };
 

@@ -1,18 +1,20 @@
 // What the device takes from the GPU under it, and what it leaves there.
 #include <list>
 
+#include "forwarding_gpu.hpp"
 #include "rig.hpp"
 
 namespace casemate::test {
 namespace {
 
-using platform::Event;
 using platform::Memory;
 using platform::Stream;
 
 // The real GPU, with a limit on its memory and a view of what is in it.
-class WatchedGpu final : public platform::Gpu {
+class WatchedGpu final : public platform::ForwardingGpu {
  public:
+  WatchedGpu() : ForwardingGpu(platform::open()) {}
+
   std::size_t limit = SIZE_MAX;
   std::size_t taken = 0;
   bool fills_fail = false;
@@ -45,26 +47,6 @@ class WatchedGpu final : public platform::Gpu {
     gpu_.fill(to, value, size, stream);
   }
 
-  [[nodiscard]] const platform::Properties& properties() const override {
-    return gpu_.properties();
-  }
-  Memory locate(const void* address) override { return gpu_.locate(address); }
-  void copy(void* to, const void* from, std::size_t size, Stream stream) override {
-    gpu_.copy(to, from, size, stream);
-  }
-  void launch(const platform::Launch& launch, const void* argument, Stream stream) override {
-    gpu_.launch(launch, argument, stream);
-  }
-  Stream create_stream() override { return gpu_.create_stream(); }
-  void destroy_stream(Stream stream) noexcept override { gpu_.destroy_stream(stream); }
-  void synchronize(Stream stream) override { gpu_.synchronize(stream); }
-  void synchronize_all() override { gpu_.synchronize_all(); }
-  Event create_event() override { return gpu_.create_event(); }
-  void destroy_event(Event event) noexcept override { gpu_.destroy_event(event); }
-  void record(Event event, Stream stream) override { gpu_.record(event, stream); }
-  bool has_passed(Event event) override { return gpu_.has_passed(event); }
-  void wait(Stream stream, Event event) override { gpu_.wait(stream, event); }
-
  private:
   void append(Buffer& all, void* address) {
     const std::size_t start = all.size();
@@ -74,7 +56,6 @@ class WatchedGpu final : public platform::Gpu {
     gpu_.synchronize_all();
   }
 
-  Gpu& gpu_ = platform::open();
   std::mutex mutex_;  // the threads of a copy allocate
   std::map<void*, std::size_t> blocks_;
 };
