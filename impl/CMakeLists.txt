@@ -24,9 +24,7 @@ include(cmake/gpu.cmake)
 # From the bottom row up.
 foreach(part platform kernels cipher wire transport device driver runtime lab api adapter python
              examples)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
-    add_subdirectory(${part})
-  endif()
+  add_subdirectory(${part})
 endforeach()
 
 if(CASEMATE_TESTS)

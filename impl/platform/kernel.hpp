@@ -236,16 +236,6 @@ CASEMATE_INLINE void add_bit_product(Words& counts, const Words& a, std::uint32_
 #endif
 }
 
-CASEMATE_INLINE std::uint32_t load_word(const void* address) {
-#if defined(CASEMATE_ON_CPU)
-  std::uint32_t word = 0;
-  std::memcpy(&word, address, sizeof word);
-  return word;
-#else
-  return *static_cast<const std::uint32_t*>(address);
-#endif
-}
-
 CASEMATE_INLINE void store_word(void* address, std::uint32_t word) {
 #if defined(CASEMATE_ON_CPU)
   std::memcpy(address, &word, sizeof word);
