@@ -10,7 +10,7 @@ from typing import Any
 from casemate_conformance.device.contents import Contents
 from casemate_conformance.device.notation import Term
 from casemate_conformance.device.placement import Model
-from casemate_conformance.device.wire import CONSTANTS
+from casemate_conformance.wire import CONSTANTS
 
 NO_PAGE = -1
 UNKNOWN = -99  # bytes that are no value of the model

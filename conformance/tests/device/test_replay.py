@@ -14,13 +14,14 @@ from cryptography.hazmat.primitives.asymmetric import ec, ed25519, x25519
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from casemate_conformance import wire
 from casemate_conformance.adapter import parse_hello
 from casemate_conformance.cases import parse_case
-from casemate_conformance.device import run_case, wire
-from casemate_conformance.device.keys import Key, Secret
-from casemate_conformance.device.wire import LAYOUT_OF, LAYOUTS
+from casemate_conformance.device import run_case
 from casemate_conformance.errors import CaseError
+from casemate_conformance.keys import Key, Secret
 from casemate_conformance.session import Session
+from casemate_conformance.wire import LAYOUT_OF, LAYOUTS
 
 GEOMETRY = {
     "page_bytes": 4096,

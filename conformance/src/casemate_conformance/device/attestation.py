@@ -12,9 +12,9 @@ from cryptography.hazmat.primitives.hashes import SHA384
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
 from ..errors import CaseError
+from ..keys import Secret
 from ..session import Session
-from .keys import Secret
-from .wire import CONSTANTS, ENUMS, LAYOUTS
+from ..wire import CONSTANTS, ENUMS, LAYOUTS
 
 SUITE = ENUMS["Suite"]["AES_256_GCM"]
 UNKNOWN_SUITE = 1 << 31

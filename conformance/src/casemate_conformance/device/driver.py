@@ -8,17 +8,18 @@ import hashlib
 import math
 from collections.abc import Iterable
 
+from .. import wire
 from ..errors import CaseError
 from ..jsonlines import Object
 from ..session import Session, reply_bytes, reply_int
-from . import attestation, wire
+from ..wire import CONSTANTS, ENUMS, LAYOUT_OF, LAYOUTS, Fields
+from . import attestation
 from .contents import Contents, Values, fetch_images
 from .encoder import MOVE_ARGUMENTS, MOVE_BLOCK, Encoder
 from .host import HostMemory
 from .keyring import Keyring
 from .notation import Answer, Term
 from .placement import U32_MAX, Model, Placement, counter
-from .wire import CONSTANTS, ENUMS, LAYOUT_OF, LAYOUTS, Fields
 
 
 def _status(reply: Object) -> str:

@@ -3,13 +3,14 @@
 import struct
 from collections.abc import Callable
 
-from . import attestation, wire
+from .. import wire
+from ..keys import Key
+from ..wire import CONSTANTS, ENUMS, LAYOUT_OF, LAYOUTS, Fields
+from . import attestation
 from .contents import Contents
 from .keyring import Keyring
-from .keys import Key
 from .notation import NO_TAG, Term, covered
 from .placement import U32_MAX, U64_MAX, Placement, counter
-from .wire import CONSTANTS, ENUMS, LAYOUT_OF, LAYOUTS, Fields
 
 _UNKNOWN_OPCODE = 0x7F
 _UNKNOWN_KIND = 3

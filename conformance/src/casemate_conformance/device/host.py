@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from ..session import Session, reply_bytes
+from ..wire import CONSTANTS
 from .contents import Contents, Values
 from .encoder import Encoder
 from .notation import Term
 from .placement import Placement
-from .wire import CONSTANTS
 
 
 class HostMemory:

@@ -3,7 +3,7 @@
 import hashlib
 import os
 
-from .keys import KEY_BYTES, Key, Secret
+from ..keys import KEY_BYTES, Key, Secret
 from .notation import Term
 from .placement import U64_MAX, Placement, counter
 

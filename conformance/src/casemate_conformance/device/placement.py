@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..errors import CaseError
 from ..jsonlines import Object
-from .wire import CONSTANTS, LAYOUTS
+from ..wire import CONSTANTS, LAYOUTS
 
 NARROW_CELL_BYTES = 19  # more than a cipher block, and odd, so that the last cell is not aligned
 HIGH = 1_000_000  # stands for the high bits of a number

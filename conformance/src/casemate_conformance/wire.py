@@ -4,7 +4,7 @@ import json
 from importlib import resources
 from typing import Any
 
-from ..errors import CaseError
+from .errors import CaseError
 
 _PROTOCOL = json.loads(
     resources.files("casemate_conformance").joinpath("protocol.json").read_bytes()

@@ -8,7 +8,7 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
-from ..errors import CaseError
+from .errors import CaseError
 from .wire import CONSTANTS, ENUMS, LAYOUTS
 
 KEY_BYTES = 32
