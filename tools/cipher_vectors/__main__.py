@@ -1,8 +1,8 @@
 """Writes the `cipher` vectors, or checks that the committed ones are up to date."""
 
-import json
 from pathlib import Path
 
+from casemate_conformance.cases import vector_files
 from tools import generated
 from tools.cipher_vectors.cases import FILES
 from tools.cipher_vectors.inputs import Case
@@ -31,20 +31,19 @@ def requirement(request: Message, expect: Message) -> str:
     return str(request["op"]).upper().replace("_", "-")
 
 
-def line(oracle: Oracle, case: Case) -> str:
+def line(oracle: Oracle, case: Case) -> Message:
     request, expect = case.request, oracle.answer(case.request)
     meant_to_fail = not {"altered", "refused"}.isdisjoint(case.name.split("/"))
     if meant_to_fail != is_refusal(expect):
         raise OracleError(f"{case.name} does not test what its name says: its answer is {expect}")
     in_place = ["IN-PLACE"] if "in_place" in request else []
-    vector = {
+    return {
         "name": case.name,
         "requirements": [requirement(request, expect), *in_place],
         "features": [f"{key}:{request[key]}" for key in ("tables", "variant") if key in request],
         "request": dict(sorted(request.items())),
         "expect": dict(sorted(expect.items())),
     }
-    return json.dumps(vector, separators=(",", ":")) + "\n"
 
 
 def generate() -> dict[Path, str]:
@@ -53,12 +52,13 @@ def generate() -> dict[Path, str]:
         raise SystemExit(f"Nothing generates {', '.join(strays)} in {VECTORS}. Remove it.")
     try:
         with start() as oracle:
-            return {
-                VECTORS / name: "".join(line(oracle, case) for case in cases(oracle))
+            files = {
+                name: [line(oracle, case) for case in cases(oracle)]
                 for name, cases in FILES.items()
             }
     except (OracleError, OSError) as error:
         raise SystemExit(f"Cannot make the cipher vectors: {error}") from error
+    return vector_files(VECTORS, files)
 
 
 if __name__ == "__main__":

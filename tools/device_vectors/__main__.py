@@ -1,5 +1,7 @@
 from pathlib import Path
 
+from casemate_conformance.cases import vector_files
+
 from .. import generated, protocol, tlc
 from ..paths import ROOT
 from . import __doc__ as description
@@ -25,9 +27,8 @@ def vectors() -> dict[Path, str]:
     if problems := coverage.gaps([case for group in groups.values() for case in group], definition):
         raise SystemExit("The device vectors fall short:\n  " + "\n  ".join(problems))
     groups[counterexamples.GROUP] = counterexamples.generate()
-    return {
-        VECTORS / f"{name}.jsonl": cases.text(group, definition) for name, group in groups.items()
-    }
+    files = {f"{name}.jsonl": cases.lines(group, definition) for name, group in groups.items()}
+    return vector_files(VECTORS, files)
 
 
 if __name__ == "__main__":

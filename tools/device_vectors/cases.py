@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from casemate_conformance.adapter import BIG_PAGES
 from casemate_conformance.device.contents import IMAGES
 from casemate_conformance.device.notation import Answer, Step, Term, command_of
+from casemate_conformance.jsonlines import Object
 
 from .. import protocol, tla_values, tlc
 from ..tla_values import Value
@@ -95,7 +96,7 @@ def requirements(case: Case, definition: protocol.Table) -> list[str]:
     return sorted({*case.requirements, *implied} - {None})
 
 
-def _line(case: Case, definition: protocol.Table) -> str:
+def _line(case: Case, definition: protocol.Table) -> Object:
     used = [each for step in case.steps() for each in terms(step.operation)]
     fields = {
         "name": case.name,
@@ -109,13 +110,13 @@ def _line(case: Case, definition: protocol.Table) -> str:
         "step": str(case.step),
         "probes": list(map(str, case.probes)),
     }
-    return json.dumps({k: v for k, v in fields.items() if v}, separators=(",", ":")) + "\n"
+    return {k: v for k, v in fields.items() if v}
 
 
-def text(cases: list[Case], definition: protocol.Table) -> str:
+def lines(cases: list[Case], definition: protocol.Table) -> list[Object]:
     """The scenes come first, each before those that start from it."""
 
     def order(case: Case) -> tuple[float, str]:
         return len(case.lead()) if "/scene/" in case.name else float("inf"), case.name
 
-    return "".join(_line(case, definition) for case in sorted(cases, key=order))
+    return [_line(case, definition) for case in sorted(cases, key=order)]

@@ -1,7 +1,6 @@
 """The committed cipher vectors cover what they claim to, and a second AES agrees with them."""
 
 import hashlib
-import json
 import tomllib
 
 import pytest
@@ -11,16 +10,13 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tools.cipher_vectors.__main__ import VECTORS, line
+from casemate_conformance.cases import load_cases
+from tools.cipher_vectors.__main__ import line
 from tools.cipher_vectors.inputs import counter_before_carry, ctr
 from tools.cipher_vectors.oracle import OracleError, cut, expand
 from tools.paths import ROOT
 
-CASES = [
-    json.loads(text)
-    for path in sorted(VECTORS.glob("*.jsonl"))
-    for text in path.read_text().splitlines()
-]
+CASES = [case.fields for case in load_cases("cipher")]
 
 
 def split_batch(request):

@@ -29,7 +29,8 @@ class Runner:
     def run(self, case: Case) -> Result:
         if missing := [name for name in case.features if name not in self.adapter.hello.features]:
             return result(case, Status.SKIPPED, message=f"it needs {', '.join(missing)}")
-        run_case: RunCase = importlib.import_module(f".{case.profile}", __package__).run_case
+        judge = "explore" if case.fields.get("judge") == "explore" else case.profile
+        run_case: RunCase = importlib.import_module(f".{judge}", __package__).run_case
         session = Session(self.adapter, self.trust_roots, self.memory)
         started = time.monotonic()
         error = _attempt(run_case, case, session)

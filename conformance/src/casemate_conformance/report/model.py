@@ -121,7 +121,7 @@ def _profile(
     return ProfileReport(
         verdict=_verdict(counts, len(cases)),
         cases=len(cases),
-        vectors_sha256=digest(cases),
+        vectors_sha256=digest(case.fields for case in cases),
         counts=counts,
         requirements={
             name: Requirement(rules.get(name, ""), _count(by_requirement[name])) for name in names
