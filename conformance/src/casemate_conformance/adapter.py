@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from . import jsonlines
+from . import geometry, jsonlines
 from .errors import CaseError
 from .jsonlines import Object
 from .process import LineProcess, ProcessError
@@ -34,15 +34,13 @@ def parse_hello(fields: Object) -> Hello:
     version = jsonlines.encode(fields.get("version"))
     if version != str(VERSION):
         raise ValueError(f"it speaks version {version} of the protocol, this runner {VERSION}")
-    features = set(jsonlines.strings(fields, "features")) - {BIG_PAGES}
-    if isinstance(device := fields.get("device"), dict) and device.get("big_page_bytes"):
-        features.add(BIG_PAGES)
+    declared = set(jsonlines.strings(fields, "features")).difference(geometry.FEATURES)
     return Hello(
         name=jsonlines.string(fields, "name"),
         backend=jsonlines.string(fields, "backend"),
         hardware=jsonlines.string(fields, "hardware"),
         profiles=jsonlines.strings(fields, "profiles"),
-        features=tuple(sorted(features)),
+        features=tuple(sorted(declared | geometry.features(fields))),
         fields=fields,
     )
 

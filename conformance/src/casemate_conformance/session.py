@@ -47,6 +47,8 @@ class Session:
         self.trust_roots = trust_roots  # from --trust-root
         self.memory = {} if memory is None else memory  # what a run asks the adapter only once
         self.steps: list[Step] = []
+        # Those that a failure now would break, if they are fewer than the case's.
+        self.requirements: tuple[str, ...] | None = None
 
     def step(self, title: str) -> None:
         """Begins a step, in the words of the specification. Later calls belong to it."""
