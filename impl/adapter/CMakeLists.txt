@@ -1,8 +1,8 @@
 find_package(nlohmann_json 3.11 REQUIRED)
 
 casemate_part(adapter
-  SOURCES batch.cpp buffer.cpp cipher_profile.cpp device_profile.cpp device_restart.cpp
-          inspection.cpp options.cpp request.cpp server.cpp
+  SOURCES batch.cpp buffer.cpp cipher_profile.cpp device_geometry.cpp device_profile.cpp
+          device_restart.cpp inspection.cpp options.cpp request.cpp server.cpp
   USES casemate_cipher casemate_device_log casemate_lab casemate_modules
        nlohmann_json::nlohmann_json OpenSSL::Crypto)
 

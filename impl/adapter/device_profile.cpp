@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <memory>
 
+#include "adapter/device_geometry.hpp"
 #include "adapter/device_restart.hpp"
-#include "cipher/launch.hpp"
 #include "device/log.hpp"
 #include "modules/images.hpp"
 
@@ -25,55 +25,6 @@ struct Started {
   device::Device device;
   std::optional<device::Log> log;
 };
-
-std::size_t largest_image(const platform::Gpu& gpu) {
-  const platform::Backend backend = gpu.properties().backend;
-  return std::max(modules::auth_dec(backend).size(), modules::suite_kernels(backend).size());
-}
-
-// What docs/adapter-device.md asks for, and a little more. No two sizes agree, so a mix-up shows.
-wire::Geometry suite_geometry(const platform::Gpu& gpu) {
-  const std::size_t image_bytes = largest_image(gpu);
-  wire::Geometry geometry = device::default_config(gpu).geometry;
-  const std::uint32_t big = geometry.big_page_bytes / geometry.page_bytes;
-  const auto halves = cipher::divide_up(2 * image_bytes, geometry.big_page_bytes / 2);
-  const auto two_runs = static_cast<std::uint32_t>(halves * big);
-  geometry.unprotected_pages = two_runs + 2 * big;
-  geometry.protected_pages = 16 * two_runs + 7 * big;
-  geometry.hidden_pages = 2;
-  geometry.directory_entries = 5;
-  geometry.table_entries = 4 * two_runs + 3 * big;
-  geometry.channels = 10;
-  geometry.host_bytes = 2 * image_bytes + (std::uint64_t{1} << 20U);
-  return geometry;
-}
-
-// Few enough pages that TLC can hold them all, with room for an image in half of one.
-wire::Geometry logged_geometry(const platform::Gpu& gpu) {
-  const std::size_t granule = gpu.properties().page_bytes;
-  wire::Geometry geometry = suite_geometry(gpu);
-  geometry.page_bytes = cipher::divide_up(2 * largest_image(gpu), granule) * granule;
-  geometry.big_page_bytes = 2 * geometry.page_bytes;
-  geometry.unprotected_pages = 2;
-  geometry.protected_pages = 22;
-  geometry.hidden_pages = 1;
-  geometry.directory_entries = 2;
-  geometry.table_entries = 4;
-  geometry.channels = 5;
-  return geometry;
-}
-
-Json describe(const wire::Geometry& geometry) {
-  return {{"page_bytes", geometry.page_bytes},
-          {"big_page_bytes", geometry.big_page_bytes},
-          {"unprotected_pages", geometry.unprotected_pages},
-          {"protected_pages", geometry.protected_pages},
-          {"hidden_pages", geometry.hidden_pages},
-          {"directory_entries", geometry.directory_entries},
-          {"table_entries", geometry.table_entries},
-          {"channels", geometry.channels},
-          {"host_bytes", geometry.host_bytes}};
-}
 
 std::string hex(wire::View bytes) { return to_hex({bytes.begin(), bytes.end()}); }
 
@@ -138,8 +89,11 @@ Json module(platform::Backend backend, const Request& request) {
 
 }  // namespace
 
-Profile device_profile(platform::Gpu& gpu, std::ostream* log) {
-  const device::Config config{log != nullptr ? logged_geometry(gpu) : suite_geometry(gpu),
+Profile device_profile(platform::Gpu& gpu, std::ostream* log, std::string_view geometry) {
+  if (log != nullptr && !geometry.empty()) {
+    throw Error(Cause::bad_argument, "--log fixes the geometry, so it takes no --geometry");
+  }
+  const device::Config config{log != nullptr ? logged_geometry(gpu) : suite_geometry(gpu, geometry),
                               log != nullptr,
                               {{}, /*any=*/true}};
   // Started on first use, so that a run of other profiles needs no identity.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ostream>
+#include <string_view>
 
 #include "adapter/profile.hpp"
 #include "platform/gpu.hpp"
@@ -9,6 +10,7 @@
 namespace casemate::adapter {
 
 // With a `log`, it is a debug device of a few large pages, which logs its transitions there.
-Profile device_profile(platform::Gpu& gpu, std::ostream* log = nullptr);
+// Otherwise `geometry` may choose sizes, as for suite_geometry.
+Profile device_profile(platform::Gpu& gpu, std::ostream* log, std::string_view geometry);
 
 }  // namespace casemate::adapter

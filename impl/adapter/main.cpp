@@ -11,10 +11,11 @@
 namespace {
 
 constexpr const char* usage =
-    "usage: casemate-adapter [--log FILE] [OPTION NUMBER]...\n"
+    "usage: casemate-adapter [--log FILE | --geometry JSON] [OPTION NUMBER]...\n"
     "Answers the JSON Lines requests of casemate-conform on its standard input and output.\n"
     "CASEMATE_BACKEND (cuda, hip or cpu) picks the back end.\n"
     "  --log FILE            be a small debug device, and append each of its states to FILE\n"
+    "  --geometry JSON       give the device other sizes, such as {\"page_bytes\":65536}\n"
     "The other options run it as another GPU:\n"
     "  --wave-size 32|64     lanes in a wave; only the CPU can change it\n"
     "  --banks 0|32|64       banks of shared memory; 0 stands for an unknown number\n"
@@ -22,14 +23,22 @@ constexpr const char* usage =
     "  --bit-matrix 0|1      whether GHASH may multiply bit matrices\n"
     "  --multiprocessors N   how many the work is divided among\n";
 
-// Takes --log and its file out of the words. Without them, the stream is not open.
-std::ofstream take_log(std::vector<std::string_view>& words) {
-  const auto option = std::find(words.begin(), words.end(), "--log");
+// Takes an option and its value out of the words. The value is empty if the option is not there.
+std::string take(std::vector<std::string_view>& words, const std::string& name,
+                 const std::string& wanted) {
+  const auto option = std::find(words.begin(), words.end(), name);
   if (option == words.end()) return {};
-  const std::string path(option + 1 != words.end() ? option[1] : "");
+  std::string value(option + 1 != words.end() ? option[1] : "");
+  if (value.empty()) throw std::runtime_error(name + " takes " + wanted);
+  words.erase(option, option + 2);
+  return value;
+}
+
+// With no path, the stream is not open.
+std::ofstream open_log(const std::string& path) {
+  if (path.empty()) return {};
   std::ofstream log(path, std::ios::app);
   if (!log) throw std::runtime_error("--log takes a file that can be written, not '" + path + "'");
-  words.erase(option, option + 2);
   return log;
 }
 
@@ -44,13 +53,14 @@ int main(int argc, char** argv) {
       return 0;
     }
     std::ios::sync_with_stdio(false);
-    std::ofstream log = take_log(words);
+    std::ofstream log = open_log(take(words, "--log", "a file"));
+    const std::string geometry = take(words, "--geometry", "a JSON object");
     platform::Gpu& real = platform::open();
     platform::Gpu& gpu =
         words.empty() ? real : platform::open_as(adapter::apply_options(real.properties(), words));
     adapter::serve(gpu.properties(),
                    {adapter::cipher_profile(gpu),
-                    adapter::device_profile(gpu, log.is_open() ? &log : nullptr)},
+                    adapter::device_profile(gpu, log.is_open() ? &log : nullptr, geometry)},
                    std::cin, std::cout);
   } catch (const std::exception& error) {
     std::cerr << "casemate-adapter: " << error.what() << '\n';
