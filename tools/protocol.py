@@ -147,6 +147,7 @@ def runner_copy(protocol: Table) -> str:
             for name, layout in protocol["layouts"].items()
         },
         "requirements": protocol["requirements"],
+        "untestable": protocol["untestable"],
     }
     return json.dumps(copy, indent=1) + "\n"
 
@@ -182,11 +183,15 @@ def value_tables(protocol: Table) -> str:
 
 
 def requirement_tables(protocol: Table) -> str:
+    def meaning(key: str, text: str) -> str:
+        reason = protocol["untestable"].get(key)
+        return f"{text} *Not testable from outside:* {reason}" if reason else text
+
     return "\n".join(
         markdown_table(
             f"**The `{profile}` profile**",
             ["ID", "Requirement"],
-            [[f"`{key}`", text] for key, text in requirements.items()],
+            [[f"`{key}`", meaning(key, text)] for key, text in requirements.items()],
         )
         for profile, requirements in protocol["requirements"].items()
     )
