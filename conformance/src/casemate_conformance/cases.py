@@ -14,14 +14,14 @@ from pathlib import Path
 from . import jsonlines
 from .errors import CannotRunError
 from .jsonlines import Object
-from .textfile import numbered_lines, read_text
+from .textfile import numbered_lines, read_text, require_version, whole_object
 
 VECTORS = Path(__file__).parent / "vectors"
 INDEX = "index.json"
 VERSION = 1
+MAX_NAME_CHARS = 300
 _CASES_FORMAT = "casemate-cases"
 _INDEX_FORMAT = "casemate-vectors"
-_MAX_NAME_CHARS = 300
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,8 @@ def parse_case(line: str, earlier: Mapping[str, Case] | None = None) -> Case:
         fields=fields,
         after=after,
     )
-    if len(case.name) > _MAX_NAME_CHARS:
-        raise ValueError(f"its name has more than {_MAX_NAME_CHARS} characters")
+    if len(case.name) > MAX_NAME_CHARS:
+        raise ValueError(f"its name has more than {MAX_NAME_CHARS} characters")
     if not "".join((case.name, *case.requirements, *case.features)).isprintable():
         raise ValueError("its name, a requirement or a feature has a control character")
     if not case.requirements:
@@ -143,23 +143,13 @@ def _case_lines(path: Path) -> list[tuple[int, str]]:
         what = "is truncated" if len(lines) < promised else "has too many lines"
         raise CannotRunError(f"{path} {what}: it has {len(lines)} of its {promised} cases")
     if lines:
-        _whole(path, lines[-1][1])
+        whole_object(path, lines[-1][1])
     return lines
 
 
-def _whole(path: Path, text: str) -> Object:
-    try:
-        return jsonlines.decode(text)
-    except ValueError as error:
-        raise CannotRunError(f"{path} is truncated or damaged: {error}") from None
-
-
 def _envelope(path: Path, text: str, name: str) -> Object:
-    fields = _whole(path, text)
+    fields = whole_object(path, text)
     if fields.get("format") != name:
         raise CannotRunError(f'{path} does not begin with {{"format":"{name}",...}}')
-    if (version := jsonlines.encode(fields.get("version"))) != str(VERSION):
-        raise CannotRunError(
-            f"{path} has the unknown version {version[:40]}; this runner reads version {VERSION}"
-        )
+    require_version(path, fields, VERSION)
     return fields

@@ -3,6 +3,7 @@
 import argparse
 import shlex
 import shutil
+import sys
 import sysconfig
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,11 +50,11 @@ def add_connection_options(parser: argparse.ArgumentParser) -> None:
 def connection(given: argparse.Namespace) -> Connection:
     if not 0 < given.timeout <= _MAX_TIMEOUT:
         raise CannotRunError(f"--timeout must be above 0 and at most {_MAX_TIMEOUT} seconds")
-    rerun = [PROGRAM]
+    rerun = _own_command()
     if given.adapter is not None:
         rerun += option("--adapter", given.adapter)
     if given.timeout != _DEFAULT_TIMEOUT:
-        rerun += option("--timeout", f"{given.timeout:g}")
+        rerun += option("--timeout", str(given.timeout).removesuffix(".0"))
     for path in given.trust_root:
         rerun += option("--trust-root", str(path))
     roots = tuple(root for path in given.trust_root for root in _read_certificates(path))
@@ -63,6 +64,16 @@ def connection(given: argparse.Namespace) -> Connection:
 def option(name: str, value: str) -> list[str]:
     """Words that give an option this value, even one that looks like another option."""
     return [f"{name}={value}"] if value.startswith("-") else [name, value]
+
+
+def _own_command() -> list[str]:
+    """As it was started, since its environment need not be on PATH."""
+    started = Path(sys.argv[0])
+    if started.name == PROGRAM and shutil.which(PROGRAM) != str(started):
+        return [sys.argv[0]]
+    if started == Path(__file__).with_name("__main__.py"):
+        return [sys.executable, "-m", str(__package__)]
+    return [PROGRAM]
 
 
 def _adapter_command(text: str | None) -> list[str]:

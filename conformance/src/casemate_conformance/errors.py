@@ -1,4 +1,4 @@
-"""The two ways in which a run goes wrong."""
+"""The ways in which a run goes wrong."""
 
 from dataclasses import dataclass
 
@@ -19,3 +19,7 @@ class CaseError(Exception):
     def __init__(self, message: str, difference: Difference | None = None) -> None:
         super().__init__(message)
         self.difference = difference
+
+
+class UnforeseenError(CaseError):
+    """The runner's own code raised an exception over this case."""

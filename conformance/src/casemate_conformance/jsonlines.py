@@ -5,7 +5,9 @@ from typing import Any
 
 Object = dict[str, Any]
 
-_ENCODER = json.JSONEncoder(sort_keys=True, separators=(",", ":"))
+MAX_DEPTH = 64  # so that whatever was read can be compared and written again
+
+_ENCODER = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False)
 
 
 def encode(value: object) -> str:
@@ -21,7 +23,18 @@ def decode(line: str) -> Object:
         raise ValueError("it is nested too deeply") from None
     if not isinstance(value, dict):
         raise ValueError("it is not an object")
+    if ("[" in line or line.rfind("{") > 0) and _is_too_deep(value):
+        raise ValueError("it is nested too deeply")
     return value
+
+
+def _is_too_deep(value: Object) -> bool:
+    level: list[Any] = [value]
+    for _ in range(MAX_DEPTH):
+        members = (each.values() if type(each) is dict else each for each in level)
+        if not (level := [x for some in members for x in some if type(x) in (dict, list)]):
+            return False
+    return True
 
 
 def strings(fields: Object, key: str) -> tuple[str, ...]:

@@ -7,8 +7,17 @@ from pathlib import Path
 
 from . import __version__
 from .connection import PROGRAM, Connection, add_connection_options, connection
+from .errors import CannotRunError
 from .runner import PROFILES
 from .selection import Shard, parse_shard
+
+_MAX_JOBS = 128
+_EPILOG = f"""other commands, each with its own --help:
+  {PROGRAM} explore     drive an adapter at random, as a hostile driver
+  {PROGRAM} merge       join the reports of shards
+  {PROGRAM} skeleton    write an adapter in C to start from, and the protocol's schema
+
+Exit status: 0 if clean, 1 if a case failed, 2 if it could not run or ran nothing."""
 
 
 @dataclass(frozen=True)
@@ -21,13 +30,20 @@ class Options:
     report: Path | None
     known_failures: Path | None
     fail_fast: bool
+    jobs: int | None
+
+
+def add_report_option(parser: argparse.ArgumentParser) -> None:
+    meaning = "write report.json, junit.xml and index.html"
+    parser.add_argument("--report", metavar="DIR", type=Path, help=meaning)
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog=PROGRAM,
         description="Runs Casemate's conformance suite against an adapter.",
-        epilog="Exit status: 0 if clean, 1 if a case failed, 2 if it could not run or ran nothing.",
+        epilog=_EPILOG,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add_connection_options(parser)
     add = parser.add_argument
@@ -47,15 +63,23 @@ def _parser() -> argparse.ArgumentParser:
         type=Path,
         help="run this file's cases in place of the vectors; may be repeated",
     )
-    add("--report", metavar="DIR", type=Path, help="write report.json, junit.xml and index.html")
+    add_report_option(parser)
     add("--known-failures", metavar="FILE", type=Path, help="cases that must fail, one on a line")
     add("--fail-fast", action="store_true", help="stop at the first failure")
+    add(
+        "--jobs",
+        metavar="N",
+        type=int,
+        help="adapters to run at once (default: as the cores and the adapter's hello allow)",
+    )
     add("--version", action="version", version=f"{PROGRAM} {__version__}")
     return parser
 
 
 def parse_options(arguments: Sequence[str]) -> Options:
     given = _parser().parse_args(arguments)
+    if given.jobs is not None and not 1 <= given.jobs <= _MAX_JOBS:
+        raise CannotRunError(f"--jobs must be from 1 to {_MAX_JOBS}")
     return Options(
         connection=connection(given),
         profiles=given.profile or [],
@@ -65,4 +89,5 @@ def parse_options(arguments: Sequence[str]) -> Options:
         report=given.report,
         known_failures=given.known_failures,
         fail_fast=given.fail_fast,
+        jobs=given.jobs,
     )

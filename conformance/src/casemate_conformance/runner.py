@@ -3,7 +3,6 @@
 import importlib
 import time
 import traceback
-from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,40 +10,42 @@ from cryptography.x509 import Certificate
 
 from .adapter import Adapter
 from .cases import Case
-from .errors import CaseError
+from .errors import CaseError, UnforeseenError
 from .results import Result, Status, failure, result
 from .session import RunCase, Session
 
-# Each is a module of this package with a `run_case`, and a folder of vectors.
+# Each is a module of this package with a `run_case`, a folder of vectors and a schema.
 PROFILES = ("cipher", "device")
+
+
+def judge(case: Case) -> RunCase:
+    """That of its profile, unless `explore` wrote the case."""
+    module = "explore" if case.fields.get("judge") == "explore" else case.profile
+    run_case: RunCase = importlib.import_module(f".{module}", __package__).run_case
+    return run_case
 
 
 @dataclass(frozen=True)
 class Runner:
     adapter: Adapter
     trust_roots: tuple[Certificate, ...]
-    known_failures: Collection[str]
     memory: dict[str, bytes] = field(default_factory=dict)
 
     def run(self, case: Case) -> Result:
-        if missing := [name for name in case.features if name not in self.adapter.hello.features]:
-            return result(case, Status.SKIPPED, message=f"it needs {', '.join(missing)}")
-        judge = "explore" if case.fields.get("judge") == "explore" else case.profile
-        run_case: RunCase = importlib.import_module(f".{judge}", __package__).run_case
+        run_case = judge(case)
         session = Session(self.adapter, self.trust_roots, self.memory)
         started = time.monotonic()
-        error = _attempt(run_case, case, session)
+        error = attempt(run_case, case, session)
         seconds = time.monotonic() - started
-        known = case.name in self.known_failures
-        if error:
-            status = Status.KNOWN if known else Status.FAILED
-            return failure(case, status, seconds, error, session.steps)
-        if known:
-            return result(case, Status.FAILED, seconds, "it passes, but is a known failure")
-        return result(case, Status.PASSED, seconds)
+        if error is None:
+            return result(case, Status.PASSED, seconds)
+        failed = failure(case, seconds, error, session)
+        self.adapter.regain_step()
+        self.memory.clear()  # a wrong answer that it holds must not fail the cases to come
+        return failed
 
 
-def _attempt(run_case: RunCase, case: Case, session: Session) -> CaseError | None:
+def attempt(run_case: RunCase, case: Case, session: Session) -> CaseError | None:
     try:
         run_case(case, session)
     except CaseError as error:
@@ -53,5 +54,5 @@ def _attempt(run_case: RunCase, case: Case, session: Session) -> CaseError | Non
         # Most likely a reply of a shape that the profile did not foresee. It must not end the run.
         frame = traceback.extract_tb(error.__traceback__)[-1]
         place = f"{Path(frame.filename).name}:{frame.lineno}"
-        return CaseError(f"the runner could not go on: {error!r} at {place}")
+        return UnforeseenError(f"the runner could not go on: {error!r} at {place}")
     return None

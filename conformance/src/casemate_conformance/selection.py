@@ -3,25 +3,32 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
+from fnmatch import translate
 from pathlib import Path
 
-from .cases import Case
+from .cases import MAX_NAME_CHARS, Case
 from .errors import CannotRunError
 from .textfile import numbered_lines
+
+_MAX_GLOBS = 2000  # each is tried on every case
 
 
 def matching(pattern: str, names: Collection[str]) -> set[str]:
     """The case of that very name, or else those that match it as a glob."""
     if pattern in names:
         return {pattern}
-    return {name for name in names if fnmatchcase(name, pattern)}
+    if len(pattern) > MAX_NAME_CHARS:
+        return set()
+    return set(filter(re.compile(translate(pattern)).match, names))
 
 
 @dataclass(frozen=True)
 class Shard:
     index: int = 1
     count: int = 1
+
+    def __str__(self) -> str:
+        return f"{self.index}/{self.count}"
 
 
 def parse_shard(text: str) -> Shard:
@@ -47,8 +54,11 @@ def select(cases: Sequence[Case], filters: Sequence[str], shard: Shard) -> list[
 def read_known_failures(path: Path, names: Collection[str]) -> set[str]:
     """One name or glob on each line. A `#` that begins a word begins a comment."""
     known: set[str] = set()
+    globs = 0
     for number, line in numbered_lines(path):
         if pattern := re.split(r"(?:^|\s)#", line)[0].strip():
+            if (globs := globs + (pattern not in names)) > _MAX_GLOBS:
+                raise CannotRunError(f"{path} has more than the limit of {_MAX_GLOBS} globs")
             if not (found := matching(pattern, names)):
                 raise CannotRunError(f"{path}, line {number}: {pattern[:200]!r} matches no case")
             known |= found

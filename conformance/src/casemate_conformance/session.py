@@ -12,6 +12,8 @@ from .cases import Case
 from .errors import CaseError, Difference
 from .jsonlines import Object
 
+_SCALARS = (str, int, bytes, type(None))
+
 
 class Responder(Protocol):
     """An Adapter, or a test's stand-in for one."""
@@ -71,6 +73,8 @@ class Session:
 
     def expect(self, what: str, expected: object, actual: object) -> None:
         """Fails the case unless two JSON values, or two byte strings, are the same."""
+        if type(expected) is type(actual) and type(actual) in _SCALARS and expected == actual:
+            return
         expected, actual = (x.hex() if isinstance(x, bytes) else x for x in (expected, actual))
         if jsonlines.encode(expected) != jsonlines.encode(actual):
             raise CaseError(f"{what} differs", Difference(expected, actual))

@@ -1,7 +1,8 @@
-"""Line-based files that people may have edited."""
+"""Text files that people may have edited, or that may have been cut short."""
 
 from pathlib import Path
 
+from . import jsonlines
 from .errors import CannotRunError
 
 MAX_FILE_BYTES = 16 << 20
@@ -36,3 +37,17 @@ def numbered_lines(path: Path) -> list[tuple[int, str]]:
         if stripped := line.strip():
             lines.append((number, stripped))
     return lines
+
+
+def whole_object(path: Path, text: str) -> jsonlines.Object:
+    try:
+        return jsonlines.decode(text)
+    except ValueError as error:
+        raise CannotRunError(f"{path} is truncated or damaged: {error}") from None
+
+
+def require_version(path: Path, fields: jsonlines.Object, known: int) -> None:
+    if (version := jsonlines.encode(fields.get("version"))) != str(known):
+        raise CannotRunError(
+            f"{path} has the unknown version {version[:40]}; this runner reads version {known}"
+        )

@@ -1,18 +1,16 @@
 """The report of a run, and its files."""
 
-import json
-from dataclasses import asdict
 from pathlib import Path
 
-from . import junit, page
+from . import junit, page, stored
 from .model import Report
 
 
 def write_files(report: Report, folder: Path) -> None:
-    files = {
-        "report.json": json.dumps(asdict(report), indent=1) + "\n",
-        "junit.xml": junit.render(report),
-        "index.html": page.render(report),
-    }
-    for name, text in files.items():
-        (folder / name).write_text(text, encoding="utf-8")
+    folder.mkdir(parents=True, exist_ok=True)
+    forms = {stored.NAME: stored.render, "junit.xml": junit.render, "index.html": page.render}
+    for name, render in forms.items():
+        # Whole or not at all, since it may replace a report that was merged into it.
+        draft = folder / f"{name}.part"
+        draft.write_text(render(report), encoding="utf-8")
+        draft.replace(folder / name)

@@ -1,45 +1,59 @@
 """The report: what ran on what, with counts and a verdict for each profile."""
 
-import json
+import os
 import shlex
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from enum import StrEnum
-from pathlib import Path
 
-from .. import __version__
+from .. import __version__, jsonlines
 from ..adapter import Hello
-from ..cases import Case, digest
-from ..results import Result, Status, printable
+from ..cases import Vectors
+from ..connection import option
+from ..results import Cause, Result, Status, printable
+from ..runner import PROFILES
+from .verdicts import Counts, ProfileReport, count, judge_profile
 
 VERSION = 1
-_PROTOCOL = Path(__file__).parent.parent / "protocol.json"
-
-Counts = dict[Status, int]
-
-
-class Verdict(StrEnum):
-    CONFORMS = "conforms"
-    PARTIAL = "partial"
-    FAILS = "does not conform"
-    NOT_RUN = "not run"
+_BRIEF_STEPS = 30
+_BRIEF_STEPS_WITH_EXCHANGES = 3
 
 
 @dataclass(frozen=True)
-class Requirement:
-    rule: str
-    counts: Counts
+class Device:
+    """What the adapter says that it is."""
+
+    adapter: str = "unknown"
+    backend: str = "unknown"
+    hardware: str = "unknown"
+    features: tuple[str, ...] = ()
+    declared_profiles: tuple[str, ...] = ()
+    parameters: str = "{}"  # as JSON text: the geometry, for one
+
+    @staticmethod
+    def of(hello: Hello | None) -> "Device":
+        if hello is None:
+            return Device()
+        return Device(
+            adapter=printable(hello.name),
+            backend=printable(hello.backend),
+            hardware=printable(hello.hardware),
+            features=tuple(map(printable, hello.features)),
+            declared_profiles=tuple(name for name in PROFILES if name in hello.profiles),
+            parameters=printable(jsonlines.encode(hello.parameters)),
+        )
 
 
 @dataclass(frozen=True)
-class ProfileReport:
-    verdict: Verdict
-    cases: int  # in the vectors, run or not
-    vectors_sha256: str
-    counts: Counts
-    requirements: dict[str, Requirement]
+class Setting:
+    """How the runner was used."""
+
+    command: tuple[str, ...]  # runs one case again, if `--filter NAME` is added
+    selection: tuple[str, ...]  # the options that narrowed the run
+    case_files: tuple[str, ...]
+    known_failures: str | None
+    trust_roots: tuple[str, ...]
+    merged: int = 0  # from so many reports
 
 
 @dataclass(frozen=True)
@@ -47,83 +61,105 @@ class Report:
     version: int
     runner: str
     finished: str
-    command: tuple[str, ...]  # runs one case again, if `--filter NAME` is added
-    adapter: str
-    backend: str
-    hardware: str
-    features: tuple[str, ...]
+    error: str | None  # why the run ended early, or ran nothing
+    device: Device
+    setting: Setting
     counts: Counts
     profiles: dict[str, ProfileReport]
     results: Sequence[Result]
 
-    def explain(self, result: Result) -> str:
-        """Everything about a failure but its name."""
+    def facts(self) -> dict[str, str]:
+        """What a reader must know to weigh the verdicts."""
+        device, setting = self.device, self.setting
+        facts = {
+            "Adapter": device.adapter,
+            "Back end": device.backend,
+            "Hardware": device.hardware,
+            "Parameters": device.parameters.replace(',"', ', "')
+            if device.parameters != "{}"
+            else "",
+            "Trust roots": "; ".join(setting.trust_roots)
+            or "none given, so any endorsement key was accepted",
+            "Selection": " ".join(setting.selection),
+            "Case files": ", ".join(setting.case_files),
+            "Known failures": printable(setting.known_failures or ""),
+            "Merged from": f"{setting.merged} reports" if setting.merged else "",
+            "Runner": self.runner,
+            "Finished": self.finished,
+        }
+        return {term: value for term, value in facts.items() if value}
+
+    def explain(self, result: Result, *, brief: bool = False) -> str:
+        """Everything about a failure but its name. A brief one fits on a screen."""
         lines = [result.message]
         if result.expected is not None:
             lines += [f"expected: {result.expected}", f"actual:   {result.actual}"]
-        for number, (title, *exchanges) in enumerate(result.steps, start=1):
-            lines += [f"step {number}: {title}", *(f"  {line}" for line in exchanges)]
+        shown = _last_steps(result.steps) if brief else result.steps
+        if omitted := result.omitted_steps + len(result.steps) - len(shown):
+            lines.append(f"({omitted} earlier steps, which a report of this case alone shows)")
+        for number, step in enumerate(shown, start=omitted + 1):
+            lines.append(f"step {number}: " + "\n  ".join(step))
         rules = self.profiles[result.profile].requirements
-        lines += [f"{name}: {rules[name].rule}" for name in result.requirements]
-        again = shlex.join([*self.command, "--filter", result.name])
-        return "\n".join([*lines, f"to run it again: {printable(again)}"])
+        lines += [f"{name}: {rules[name].rule}" for name in result.requirements if name in rules]
+        again = [*self.setting.command, "--filter", result.name]
+        if result.cause is Cause.UNEXPECTED_PASS and self.setting.known_failures:
+            again += option("--known-failures", self.setting.known_failures)
+        return "\n".join([*lines, f"to run it again: {shell_command(again)}"])
+
+
+def _last_steps(steps: Sequence[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    titles = [step[:1] for step in steps[-_BRIEF_STEPS:-_BRIEF_STEPS_WITH_EXCHANGES]]
+    return [*titles, *steps[-_BRIEF_STEPS_WITH_EXCHANGES:]]
+
+
+def shell_command(words: Sequence[str]) -> str:
+    """Printable text on one line, from which a shell gets exactly these words."""
+
+    def quoted(word: str) -> str:
+        if word.isprintable():
+            return shlex.quote(word)
+        data = os.fsencode(word)
+        plain = (chr(b) if 32 <= b < 127 and b not in b"\\'" else f"\\{b:03o}" for b in data)
+        return f"$'{''.join(plain)}'"
+
+    return " ".join(map(quoted, words))
 
 
 def make_report(
-    hello: Hello,
-    command: Sequence[str],
-    suite: Mapping[str, Sequence[Case]],
+    device: Device,
+    setting: Setting,
+    suite: Mapping[str, Vectors],
     results: Sequence[Result],
+    error: str | None,
 ) -> Report:
-    rules = json.loads(_PROTOCOL.read_text(encoding="utf-8"))["requirements"]
+    counts = count(results)
+    if error is None and counts[Status.SKIPPED] == len(results):
+        error = "no case was run"
+
+    def gaps(vectors: Vectors) -> list[str]:
+        found = []
+        if setting.selection:
+            found.append(printable(f"the run was narrowed by {' '.join(setting.selection)}", 200))
+        if setting.case_files:
+            found.append("these are case files, and not the vectors")
+        elif not vectors.released:
+            found.append("the vectors differ from the released ones")
+        return found
+
+    features = set(device.features)
     return Report(
         version=VERSION,
         runner=__version__,
         finished=datetime.now(UTC).isoformat(timespec="seconds"),
-        command=tuple(command),
-        adapter=printable(hello.name),
-        backend=printable(hello.backend),
-        hardware=printable(hello.hardware),
-        features=tuple(printable(feature) for feature in hello.features),
-        counts=_count(results),
+        error=error,
+        device=device,
+        setting=setting,
+        counts=counts,
         profiles={
-            name: _profile(cases, [r for r in results if r.profile == name], rules.get(name, {}))
-            for name, cases in suite.items()
+            name: judge_profile(
+                name, vectors, [r for r in results if r.profile == name], features, gaps(vectors)
+            )
+            for name, vectors in suite.items()
         },
         results=results,
-    )
-
-
-def _count(results: Iterable[Result]) -> Counts:
-    counts = dict.fromkeys(Status, 0)
-    for result in results:
-        counts[result.status] += 1
-    return counts
-
-
-def _verdict(counts: Counts, cases: int) -> Verdict:
-    if counts[Status.FAILED] or counts[Status.KNOWN]:
-        return Verdict.FAILS
-    if not counts[Status.PASSED]:
-        return Verdict.NOT_RUN
-    return Verdict.CONFORMS if sum(counts.values()) == cases else Verdict.PARTIAL
-
-
-def _profile(
-    cases: Sequence[Case], results: Sequence[Result], rules: Mapping[str, str]
-) -> ProfileReport:
-    by_requirement = defaultdict(list)
-    for result in results:
-        for name in result.requirements:
-            by_requirement[name].append(result)
-    names = sorted({name for case in cases for name in case.requirements})
-    counts = _count(results)
-    return ProfileReport(
-        verdict=_verdict(counts, len(cases)),
-        cases=len(cases),
-        vectors_sha256=digest(case.fields for case in cases),
-        counts=counts,
-        requirements={
-            name: Requirement(rules.get(name, ""), _count(by_requirement[name])) for name in names
-        },
     )

@@ -1,110 +1,140 @@
 """The report as one HTML page. It is built as a tree, so no text can become markup."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Mapping
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from ..results import Status
-from .model import Counts, ProfileReport, Report
+from ..runner import PROFILES
+from .model import Report
+from .verdicts import Counts, Finding, ProfileReport, Verdict
 
 _STYLE = Path(__file__).with_name("page.css")
-_COUNT_HEADINGS = {
-    Status.PASSED: "Passed",
-    Status.FAILED: "Failed",
-    Status.KNOWN: "Known failures",
-    Status.SKIPPED: "Skipped",
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+_EXPLAINED = 1000  # failures of a profile; the others get a line each
+_LISTED_FEATURES = 8
+_COUNTED = {
+    Status.PASSED: "passed",
+    Status.FAILED: "failed",
+    Status.KNOWN: "known to fail",
+    Status.SKIPPED: "skipped",
 }
 
 
 def render(report: Report) -> str:
-    title = f"Casemate conformance: {report.hardware}"
+    title = f"Casemate conformance: {report.device.hardware}"
     page = Element("html", lang="en")
     head = SubElement(page, "head")
     SubElement(head, "meta", charset="utf-8")
+    SubElement(head, "meta", {"http-equiv": "Content-Security-Policy", "content": _POLICY})
     SubElement(head, "meta", name="viewport", content="width=device-width, initial-scale=1")
     _add(head, "title", title)
     _add(head, "style", _STYLE.read_text(encoding="utf-8"))
     body = SubElement(page, "body")
     _add(body, "h1", title)
-    _facts(body, report)
-    _verdicts(body, report)
-    _failures(body, report)
+    if report.error:
+        _add(body, "p", f"The run did not finish: {report.error}", "error")
+    cards = _add(body, "div", style="cards")
+    for name in PROFILES:
+        _card(cards, report, name)
+    _facts(body, report.facts())
     for name, profile in report.profiles.items():
-        _requirements(body, name, profile)
-    _skips(body, report)
+        section = SubElement(body, "section", id=name)
+        _add(section, "h2", f"The {name} profile")
+        _coverage(section, profile)
+        _requirements(section, profile)
+        for status in (Status.FAILED, Status.KNOWN):
+            _failures(section, report, name, status)
     return f"<!doctype html>\n{tostring(page, encoding='unicode', method='html')}\n"
 
 
-def _add(parent: Element, tag: str, text: str, style: str = "") -> None:
-    SubElement(parent, tag, {"class": style} if style else {}).text = text
+def _add(parent: Element, tag: str, text: str = "", style: str = "") -> Element:
+    element = SubElement(parent, tag, {"class": style} if style else {})
+    element.text = text
+    return element
 
 
-def _table(parent: Element, headings: Iterable[str]) -> Element:
-    table = SubElement(SubElement(parent, "div", {"class": "scroll"}), "table")
-    row = SubElement(table, "tr")
-    for heading in headings:
+def _tally(counts: Counts, cases: int) -> str:
+    parts = [f"{counts[status]:,} {word}" for status, word in _COUNTED.items() if counts[status]]
+    if left := cases - sum(counts.values()):
+        parts.append(f"{left:,} without a result")
+    return ", ".join(parts) or "no case"
+
+
+def _card(cards: Element, report: Report, name: str) -> None:
+    profile = report.profiles.get(name)
+    verdict = profile.verdict if profile else Verdict.NOT_RUN
+    card = _add(cards, "div", style=f"card {verdict.name.lower()}")
+    _add(card, "div", name, "name")
+    _add(card, "div", verdict, "verdict")
+    if profile is None:
+        declared = name in report.device.declared_profiles
+        _add(card, "p", "It was not chosen." if declared else "The adapter did not declare it.")
+        return
+    _add(card, "p", _tally(profile.counts, profile.cases))
+    if profile.gaps and verdict is not Verdict.NOT_RUN:
+        _add(card, "p", f"Incomplete: {'; '.join(profile.gaps)}.")
+    links = _add(card, "p")
+    SubElement(links, "a", href=f"#{name}").text = "Requirements"
+    for status, word in ((Status.FAILED, "Failures"), (Status.KNOWN, "Known failures")):
+        if profile.counts[status]:
+            SubElement(links, "a", href=f"#{name}-{status}").text = word
+
+
+def _facts(parent: Element, facts: Mapping[str, str]) -> Element:
+    terms = _add(parent, "dl")
+    for term, value in facts.items():
+        _add(terms, "dt", term)
+        _add(terms, "dd", value)
+    return terms
+
+
+def _coverage(section: Element, profile: ProfileReport) -> None:
+    findings = Counter(requirement.result for requirement in profile.requirements.values())
+    origin = "as released" if profile.vectors_released else "NOT the released ones"
+    facts = {
+        "Vectors": f"{profile.cases:,} cases, {origin}",
+        "SHA-256": profile.vectors_sha256,
+        "Requirements": "; ".join(f"{findings[each]} {each}" for each in Finding if findings[each]),
+    }
+    terms = _facts(section, facts)
+    _add(terms, "dt", "Absent features")
+    value = _add(terms, "dd")
+    absent = [f"{name} ({cases:,} cases)" for name, cases in profile.absent_features.items()]
+    if len(absent) > _LISTED_FEATURES:
+        value = _add(value, "details")
+        _add(value, "summary", f"{len(absent)} features")
+    _add(value, "span", ", ".join(absent) or "none")
+
+
+def _requirements(section: Element, profile: ProfileReport) -> None:
+    table = _add(section, "table")
+    row = _add(table, "tr", style="heading")
+    for heading in ("Requirement", "Result", "Rule", "Cases"):
         _add(row, "th", heading)
-    for heading in _COUNT_HEADINGS.values():
-        _add(row, "th", heading, "count")
-    return table
-
-
-def _count_cells(row: Element, counts: Counts) -> None:
-    for status in _COUNT_HEADINGS:
-        _add(row, "td", str(counts[status]), f"count {status if counts[status] else 'zero'}")
-
-
-def _facts(body: Element, report: Report) -> None:
-    facts = SubElement(body, "dl")
-    for term, value in {
-        "Adapter": report.adapter,
-        "Back end": report.backend,
-        "Hardware": report.hardware,
-        "Optional features": ", ".join(report.features) or "none",
-        "Runner": report.runner,
-        "Finished": report.finished,
-    }.items():
-        _add(facts, "dt", term)
-        _add(facts, "dd", value)
-
-
-def _verdicts(body: Element, report: Report) -> None:
-    table = _table(body, ["Profile", "Verdict", "Cases"])
-    for name, profile in report.profiles.items():
-        row = SubElement(table, "tr")
+    for name, requirement in profile.requirements.items():
+        row = _add(table, "tr")
         _add(row, "td", name, "name")
-        _add(row, "td", profile.verdict, f"verdict {profile.verdict.name.lower()}")
-        _add(row, "td", f"{sum(profile.counts.values())} of {profile.cases}")
-        _count_cells(row, profile.counts)
+        _add(row, "td", requirement.result, f"finding {requirement.result.name.lower()}")
+        rule = _add(row, "td", requirement.rule, "rule")
+        if requirement.untestable:
+            _add(rule, "p", f"Not testable from outside: {requirement.untestable}", "faint")
+        _add(row, "td", _tally(requirement.counts, requirement.cases), "cases faint")
 
 
-def _failures(body: Element, report: Report) -> None:
-    for status in (Status.FAILED, Status.KNOWN):
-        if report.counts[status]:
-            _add(body, "h2", _COUNT_HEADINGS[status])
-        for result in report.results:
-            if result.status is status:
-                details = SubElement(body, "details")
-                _add(details, "summary", result.name, "name")
-                _add(details, "pre", report.explain(result))
-
-
-def _requirements(body: Element, name: str, profile: ProfileReport) -> None:
-    _add(body, "h2", f"Requirements of {name}")
-    _add(body, "p", f"SHA-256 of the vectors: {profile.vectors_sha256}", "digest")
-    table = _table(body, ["Requirement", "Rule"])
-    for identifier, requirement in profile.requirements.items():
-        row = SubElement(table, "tr")
-        _add(row, "td", identifier, "name")
-        _add(row, "td", requirement.rule)
-        _count_cells(row, requirement.counts)
-
-
-def _skips(body: Element, report: Report) -> None:
-    reasons = Counter(r.message for r in report.results if r.status is Status.SKIPPED)
-    if reasons:
-        _add(body, "h2", "Skipped")
-        items = SubElement(body, "ul")
-        for reason, count in reasons.items():
-            _add(items, "li", f"{count} skipped: {reason}")
+def _failures(section: Element, report: Report, profile: str, status: Status) -> None:
+    failed = [r for r in report.results if r.profile == profile and r.status is status]
+    if not failed:
+        return
+    _add(section, "h3", f"{len(failed):,} {_COUNTED[status]}").set("id", f"{profile}-{status}")
+    for result in failed[:_EXPLAINED]:
+        details = _add(section, "details")
+        _add(details, "summary", result.name, "name")
+        _add(details, "pre", report.explain(result))
+        if result is failed[0]:
+            details.set("open", "")
+    if rest := failed[_EXPLAINED:]:
+        details = _add(section, "details")
+        _add(details, "summary", f"{len(rest):,} more, which report.json explains")
+        _add(details, "pre", "\n".join(f"{result.name}: {result.message}" for result in rest))
