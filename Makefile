@@ -41,10 +41,11 @@ C_SOURCES = $(shell find impl -type f -regex '.*\.\(c\|cpp\|h\|hip\|hpp\)')
 .PHONY: help conformance test bench check traces proofs transitions vectors cuda amd amd-build \
         audit emulate mutants docs lint install setup clean drift-protocol drift-device \
         drift-cipher wave-32 wave-64 test-audit test-cpp test-impl test-tools test-traces nist \
+        explore test-explore \
         ruff mypy clang-format clang-tidy sanitize fuzz soak FORCE
 
 # A GPU that was asked for must be the one that runs.
-conformance bench nist soak: export CASEMATE_BACKEND ?= $(GPU:none=cpu)
+conformance explore bench nist soak: export CASEMATE_BACKEND ?= $(GPU:none=cpu)
 
 help: ## List the targets.
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -52,6 +53,9 @@ help: ## List the targets.
 conformance: install ## Build for this machine, run the suite, write build/report/.
 	@rm -rf build/report
 	.venv/bin/casemate-conform --profile cipher --profile device --report build/report $(ARGS)
+
+explore: install .venv/test.installed ## Drive this machine's build with random, hostile walks.
+	.venv/bin/casemate-conform explore --out build/explore.jsonl $(or $(ARGS),--seed 1 --steps 2000)
 
 test: system-python ## Run every check.
 	@TESTS=ON $(PYTHON) -m tools.every_check
@@ -181,11 +185,14 @@ test-cpp: install system-hip system-pkgconf $(NEEDS_cuda)
 test-impl: install .venv/test.installed
 	$(PY) -m pytest -q impl/tests $(ARGS)
 
+test-explore: install .venv/test.installed
+	CASEMATE_BACKEND=cpu $(PY) -m pytest -q conformance/tests/explore $(ARGS)
+
 test-traces: system-java $(TLC) install .venv/test.installed
 	$(PY) -m pytest -q tools/traces/tests $(ARGS)
 
 test-tools: system-java system-coq $(TLC) .venv/runner.installed .venv/test.installed
-	$(PY) -m pytest -q conformance/tests tools/tests $(ARGS)
+	$(PY) -m pytest -q conformance/tests --ignore conformance/tests/explore tools/tests $(ARGS)
 
 ruff: .venv/lint.installed
 	ruff check .

@@ -22,13 +22,15 @@ PINS = ROOT / "tools" / "pins.txt"
 _PYTHON = VENV / "bin" / "python"
 _LOAN = "lent-packages.pth"
 _LIBRARIES = {"build", "test"}
+_ONLY_TO_EXPLORE = "hypothesis"  # `make conformance` must not need its wheel; `test` has it
 
 
 def groups() -> dict[str, list[str]]:
-    """`build` is what the two packages ask for; pyproject.toml has the others."""
+    """`build` is what the two packages need to run the suite; pyproject.toml has the others."""
     build = []
     for package in (_settings(ROOT / "conformance"), _settings(ROOT / "impl")):
         build += package["build-system"]["requires"] + package["project"].get("dependencies", [])
+    build = [wanted for wanted in build if not wanted.startswith(_ONLY_TO_EXPLORE)]
     return {"build": build, **_settings(ROOT)["dependency-groups"]}
 
 

@@ -62,6 +62,10 @@ STEPS = (
     Step("transitions", inputs=("proofs", "spec", "tools"), needs=("proofs",)),
     Step("traces", inputs=_DEVICE, ignored=_NOT_THE_ADAPTER, needs=("install",)),
     Step("test-traces", inputs=_DEVICE, ignored=_NOT_THE_ADAPTER, needs=("install",)),
+    Step("explore", inputs=_SUITE, ignored=_NOT_THE_ADAPTER, needs=("install",)),
+    Step(
+        "test-explore", inputs=("impl", "conformance"), ignored=_NOT_THE_ADAPTER, needs=("install",)
+    ),
     Step("drift-protocol"),
     Step("conformance", inputs=_SUITE, ignored=_NOT_THE_ADAPTER, needs=("install",)),
     Step(

@@ -10,12 +10,10 @@ from typing import Any
 from casemate_conformance.device.contents import Contents
 from casemate_conformance.device.notation import Term
 from casemate_conformance.device.placement import Model
+from casemate_conformance.explore.device.operations import EMPTY_ENTRY, NO_PAGE, PAGE_SIZES
 from casemate_conformance.wire import CONSTANTS
 
-NO_PAGE = -1
 UNKNOWN = -99  # bytes that are no value of the model
-PAGE_SIZES = ("small", "big")
-EMPTY_ENTRY = {"page": NO_PAGE, "allocation": 0}
 FREE_PAGE = {
     "kind": "free",
     "owner": 0,
@@ -45,6 +43,10 @@ class State:
     channel: dict[int, Term]
     context: dict[int, Term]
     error: str
+
+    @property
+    def free(self) -> set[int]:
+        return {page for page, held in self.pmm.items() if held["kind"] == "free"}
 
     def changes_from(self, old: "State") -> list[list[Any]]:
         return [

@@ -1,0 +1,1 @@
+"""Explores the `cipher` profile, by comparing an adapter's answers with each other."""

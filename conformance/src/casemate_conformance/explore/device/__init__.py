@@ -1,0 +1,1 @@
+"""Explores the `device` profile: honest runtimes with secrets, under a hostile driver."""

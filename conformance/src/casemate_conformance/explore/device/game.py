@@ -1,0 +1,132 @@
+"""The moves of a device's walk: operations in the vectors' notation, and a few words."""
+
+import functools
+from collections.abc import Collection, Iterator, Sequence
+from random import Random
+
+from ...device.notation import Answer, Term, parse, show
+from ...errors import CaseError
+from ...geometry import BIG_PAGES
+from ...session import Session
+from ..game import Game, Move, Property, Tally
+from . import properties as p
+from .honest import Errand, Honest
+from .hostile import ALTERATIONS, BAD_LAUNCHES
+from .judge import MALFORMED, Judge
+from .numbers import Number, renumbered, taken
+
+START, TOUR, RECLAIM = "START", "TOUR", "RECLAIM"
+SETUPS = ("wide", "big", "code")  # the words that may follow START
+
+# The judge knows what these do. Others, such as those that cut a cell short, would mislead it.
+_FLAWS = {*MALFORMED, *ALTERATIONS, *BAD_LAUNCHES, "no-suite", "weak-key", "high-bits"}
+_MAX_CELLS = 100
+_parse = functools.lru_cache(maxsize=4096)(parse)  # shrinking plays the same moves many times
+
+
+def _words(move: Move) -> list[str]:
+    """Those after START. None if it is another move."""
+    return move.split()[1:] if _starts(move) else []
+
+
+def _starts(move: Move) -> bool:
+    return isinstance(move, str) and move.split()[:1] == [START]
+
+
+def _operation(move: Move) -> Term:
+    try:
+        operation = term = _parse(move)
+    except (ValueError, TypeError, AttributeError):
+        raise CaseError(f"{move!r} is no move") from None
+    while term:
+        unknown = term.get("flaws", set()) - _FLAWS
+        # An MMIO access with this flaw is refused, so no cell is cut short.
+        if term.get("op", "").startswith("MMIO_") and (term.get("address"), term.get("size")) == (
+            3,
+            2,
+        ):
+            unknown -= {"one-byte"}
+        if unknown or not 0 <= term.get("size", 0) <= _MAX_CELLS or term.get("image"):
+            raise CaseError(f"{move!r} has a flaw, a size or an image that cannot be judged")
+        term = term.get("message") or term.get("inner") or term.get("chunk", {})
+    return operation
+
+
+class DeviceGame(Game):
+    ANSWERS = Property("Answers", "WIRE-FORMAT")
+
+    def __init__(self, session: Session, tally: Tally) -> None:
+        super().__init__(session, tally)
+        self._judge: Judge | None = None
+        self._taken: dict[int, Number | None] = {}  # by the position of the move
+
+    @property
+    def judge(self) -> Judge:
+        if self._judge is None:
+            raise CaseError(f"the first move must be {START}")
+        return self._judge
+
+    def play(self, move: Move) -> None:
+        self.moves.append(move)
+        if _starts(move):
+            self._start(move, _words(move))
+        elif move == TOUR:
+            big = BIG_PAGES in self.session.hello.features
+            self._start(TOUR, ["code", "big"] if big else ["code"])
+            self._serve(TOUR, self._honest().tour(), p.PROGRESS)
+        elif move == RECLAIM:
+            self._serve(RECLAIM, self._honest().reclaim(), p.RECLAIMABLE)
+        elif answer := self._perform(move, operation := _operation(move)):
+            self._taken[len(self.moves) - 1] = taken(operation, answer, self.judge.ledger)
+        else:
+            self.moves.pop()
+
+    def _start(self, title: str, words: Sequence[str]) -> None:
+        setup = {word: word in words for word in SETUPS}
+        if not set(words) <= setup.keys() or (setup["wide"] and setup["code"]):
+            raise CaseError(f"{title!r} is no move: {START} takes big, and either wide or code")
+        self.session.step(title)
+        self._judge = Judge(self.session, self.tally, **setup)
+        self._judge.start()
+
+    def _honest(self) -> Honest:
+        return Honest(self.judge.ledger, Random(0))
+
+    def _perform(self, title: str, operation: Term) -> Answer | None:
+        self.session.step(title)
+        if not (answer := self.judge.perform(operation)):
+            self.session.steps.pop()
+        return answer
+
+    def _serve(self, word: str, errand: Errand, wanted: Property) -> None:
+        """None of the operations may be refused."""
+        for operation in errand:
+            if self.judge.halted:
+                return
+            text = show(operation)
+            if answer := self._perform(f"{word}: {text}", operation):
+                refusal = f"an honest driver's {text} was refused with {answer.status}"
+                self.tally.require(wanted, answer.status == "OK", refusal)
+
+    @staticmethod
+    def features(moves: Sequence[Move]) -> list[str]:
+        return [BIG_PAGES] if any("big" in _words(move) for move in moves) else []
+
+    def without(self, cut: Collection[int]) -> list[Move]:
+        kept: list[Move] = []
+        gone: list[Number] = []  # the last first, so that each is still in its own terms
+        for position, move in enumerate(self.moves):
+            if _starts(move):
+                gone = []
+            if position not in cut:
+                if gone and move not in (TOUR, RECLAIM):
+                    move = show(functools.reduce(renumbered, gone, _parse(move)))  # noqa: PLW2901
+                kept.append(move)
+            elif number := self._taken.get(position):
+                gone.insert(0, number)
+        return kept
+
+    @staticmethod
+    def simpler(move: Move) -> Iterator[Move]:
+        for word in (words := _words(move)):
+            yield " ".join([START, *(other for other in words if other != word)])
