@@ -5,7 +5,6 @@
 #include <openssl/sha.h>
 
 #include <algorithm>
-#include <cctype>
 #include <memory>
 
 namespace casemate::adapter {
@@ -148,12 +147,12 @@ ByteString Request::fingerprint() const {
 }
 
 std::string to_hex(const ByteString& bytes) {
-  if (bytes.empty()) return {};
-  std::string hex(2 * bytes.size() + 1, '\0');
-  require_openssl(OPENSSL_buf2hexstr_ex(hex.data(), hex.size(), nullptr, bytes.data(), bytes.size(),
-                                        '\0') == 1);
-  hex.pop_back();
-  for (char& digit : hex) digit = static_cast<char>(std::tolower(digit));
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string hex(2 * bytes.size(), '\0');
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    hex[2 * i] = digits[bytes[i] / 16];
+    hex[2 * i + 1] = digits[bytes[i] % 16];
+  }
   return hex;
 }
 

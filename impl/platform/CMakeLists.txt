@@ -10,6 +10,8 @@ if(casemate_gpu_command)
     vendor.cpp vendor_gpu.cpp vendor_mapper.cpp vendor_module.cpp)
   target_link_libraries(casemate_platform PRIVATE casemate_vendor)
 endif()
+# Most of the CPU's cipher time goes here, and below -O3 its vectors do not stay in registers.
+set_source_files_properties(cpu_scan.cpp PROPERTIES COMPILE_OPTIONS -O3)
 # Its stacks have no shadow stacks, so the library must not claim that it can run with those.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   set_source_files_properties(cpu_fiber.cpp PROPERTIES COMPILE_OPTIONS -fcf-protection=none)
