@@ -30,7 +30,7 @@ def flood(descriptor):
 
 def hang_with_a_child():
     child = subprocess.Popen(["sleep", "60"])
-    Path("child").write_text(str(child.pid))
+    Path(f"child.{child.pid}").touch()
     child.wait()
 
 
@@ -41,6 +41,8 @@ TRICKS = {
     "garbage": lambda: write(b"\x1b[2J\xff\n"),
     "array": lambda: write(b"[]\n"),
     "deep": lambda: write(b"[" * 100_000 + b"\n"),
+    "nested": lambda: write(b'{"data":' + b"[" * 900 + b"]" * 900 + b"}\n"),
+    "many values": lambda: write(b'{"data":[' + b"[]," * 1_000_001 + b"[]]}\n"),
     "two lines": lambda: write(b'{"data":"00"}\n' * 2),
     "flood": lambda: flood(1),
     "flood stderr": lambda: flood(2),
@@ -49,9 +51,10 @@ TRICKS = {
 
 def main():
     # Each start takes the next of the hellos given as arguments, and then keeps to the last.
-    with Path("starts").open("a") as starts:
-        changes = sys.argv[1:][: starts.tell() + 1] or ["{}"]
-        starts.write(".")
+    with Path("starts").open("ab", buffering=0) as starts:
+        starts.write(b".")
+        changes = sys.argv[1:][: starts.tell()] or ["{}"]
+    Path(f"parent.{os.getppid()}").touch()
     for line in sys.stdin:
         with Path("requests").open("a") as requests:
             requests.write(line)

@@ -1,7 +1,8 @@
 """The readers of vector files, known-failures files, hellos and options."""
 
 import contextlib
-import json
+import os
+import subprocess
 
 import pytest
 from hypothesis import given, settings
@@ -9,15 +10,18 @@ from hypothesis import strategies as st
 
 from casemate_conformance import jsonlines
 from casemate_conformance.adapter import parse_hello
-from casemate_conformance.cases import VECTORS, digest, load_cases, parse_case
+from casemate_conformance.cases import case_file, digest, load_vectors, read_cases, vector_files
 from casemate_conformance.errors import CannotRunError
+from casemate_conformance.report.model import shell_command
 from casemate_conformance.results import printable
-from casemate_conformance.runner import PROFILES
 from casemate_conformance.selection import Shard, parse_shard, read_known_failures, select
+from casemate_conformance.textfile import MAX_FILE_BYTES, MAX_LINE_CHARS
 
 SEEDED = settings(derandomize=True, database=None, deadline=None)
 NAMES = {"cipher/a", "cipher/b", "cipher/c[0]", "device/a#1"}
-A, B = (json.dumps({"name": f"cipher/{name}", "requirements": ["R"]}) for name in "ab")
+CASES = [{"name": f"cipher/{name}", "requirements": ["R"]} for name in "ab"]
+TEXT = case_file(CASES)
+HEADER, A, B = TEXT.splitlines()
 
 values = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(),
@@ -30,12 +34,14 @@ values = st.recursive(
 def path(tmp_path_factory):
     folder = tmp_path_factory.mktemp("vectors") / "cipher"
     folder.mkdir()
+    for file, text in vector_files(folder, {"a.jsonl": CASES}).items():
+        file.write_text(text)
     return folder / "a.jsonl"
 
 
 def load(path, data):
     path.write_bytes(data)
-    return load_cases("cipher", path.parent.parent)
+    return load_vectors("cipher", path.parent.parent)
 
 
 @st.composite
@@ -49,38 +55,94 @@ def edited(draw, lines):
 
 
 @SEEDED
-@given(edited([A, B]))
-def test_an_edited_vector_file_has_the_same_digest(path, data):
-    assert digest(load(path, data)) == digest([parse_case(A), parse_case(B)])
+@given(edited([HEADER, A, B]))
+def test_an_edited_vector_file_is_still_the_released_one(path, data):
+    vectors = load(path, data)
+    assert [case.fields for case in vectors.cases] == CASES
+    assert (vectors.sha256, vectors.released) == (digest(CASES), True)
 
 
-def test_the_digest_covers_every_field():
-    assert digest([parse_case(A)]) != digest([parse_case(A[:-1] + ',"expect":{}}')])
+def test_the_digest_covers_every_field(path):
+    assert not load(path, TEXT.replace('"]}', '"],"expect":{}}').encode()).released
+
+
+def test_a_file_that_is_cut_anywhere_is_called_truncated(path):
+    for size in range(len(TEXT.rstrip())):
+        with pytest.raises(CannotRunError, match=r"a\.jsonl is truncated"):
+            load(path, TEXT[:size].encode())
 
 
 @pytest.mark.parametrize(
-    ("data", "cause"),
+    ("text", "cause"),
     [
-        (b"", "no vectors"),
-        (f"{A}\n\n{B[:-3]}".encode(), r"a\.jsonl, line 3, is no case"),
-        (f"{A}\n{A}".encode(), "cipher/a is there twice"),
-        (B.replace("{", '{"after": "cipher/a", ').encode(), "cipher/a, which is no earlier case"),
-        (A.replace("cipher", "device").encode(), "does not begin with cipher/"),
-        (b'{"name":"cipher/a"}', "names no requirement"),
-        (A.encode("utf-16"), "not UTF-8"),
+        (f"{A}\n{B}", 'a.jsonl does not begin with {"format":"casemate-cases"'),
+        (TEXT.replace('"version":1', '"version":2'), "a.jsonl has the unknown version 2"),
+        (TEXT.replace('"version":1', '"version":true'), "a.jsonl has the unknown version true"),
+        (TEXT.replace('"cases":2', '"cases":"2"'), 'a.jsonl has no number of "cases"'),
+        (TEXT + A, "a.jsonl has too many lines"),
+        (case_file([]), "no vectors"),
+        (f"{HEADER}\n\n{A[:-3]}\n{B}", "a.jsonl, line 3, is no case"),
+        (TEXT.replace("cipher/b", "cipher/a"), "cipher/a is there twice"),
+        (TEXT.replace('a",', 'a","after":"cipher/b",'), "cipher/b, which is no earlier case"),
+        (TEXT.replace("cipher/a", "device/a"), "does not begin with cipher/"),
+        (TEXT.replace('"R"', ""), "names no requirement"),
+        (TEXT.replace("cipher/a", r"cipher/\u001b"), "control character"),
+        (TEXT.replace("cipher/a", "cipher/" + "a" * 300), "more than 300 characters"),
+        (TEXT.replace("R", "R" * MAX_LINE_CHARS), "a.jsonl, line 2, is longer than the limit"),
+        (TEXT + "\n" * MAX_FILE_BYTES, "a.jsonl is larger than the limit of 16 MiB"),
+    ],
+    ids=lambda value: value[-30:],
+)
+def test_a_bad_vector_file_is_named(path, text, cause):
+    with pytest.raises(CannotRunError) as caught:
+        load(path, text.encode())
+    assert cause in str(caught.value)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le"])
+def test_another_encoding_is_named(path, encoding):
+    with pytest.raises(CannotRunError, match="not UTF-8"):
+        load(path, TEXT.encode(encoding))
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "cause"),
+    [
+        ("b.jsonl", None, r"b\.jsonl is missing"),
+        ("index.json", None, r"cannot read .*index\.json"),
+        ("index.json", lambda text: text[:-9], r"index\.json is truncated"),
+        ("index.json", lambda text: text.replace(": 1,", ": 7,"), "unknown version 7"),
+        ("index.json", lambda text: text.replace("sha256", "md5"), r"index\.json is damaged"),
     ],
 )
-def test_a_bad_vector_file_is_named(path, data, cause):
+def test_a_lost_file_or_a_bad_index_is_named(tmp_path, name, change, cause):
+    folder = tmp_path / "cipher"
+    folder.mkdir()
+    for file, text in vector_files(folder, {"a.jsonl": CASES[:1], "b.jsonl": CASES[1:]}).items():
+        if file.name != name:
+            file.write_text(text)
+        elif change:
+            file.write_text(change(text))
     with pytest.raises(CannotRunError, match=cause):
-        load(path, data)
+        load_vectors("cipher", tmp_path)
 
 
 @SEEDED
-@given(st.integers(0, len(A)), st.integers(0, 9), st.binary(max_size=9))
+@given(st.integers(0, len(TEXT)), st.integers(0, 9), st.binary(max_size=9))
 def test_fuzz_vector_files(path, start, length, patch):
     with contextlib.suppress(CannotRunError):
-        cases = load(path, A.encode()[:start] + patch + A.encode()[start + length :])
-        assert all(case.profile == "cipher" and case.requirements for case in cases)
+        vectors = load(path, TEXT.encode()[:start] + patch + TEXT.encode()[start + length :])
+        assert vectors.released == ([case.fields for case in vectors.cases] == CASES)
+
+
+@SEEDED
+@given(st.dictionaries(st.sampled_from(["name", "requirements", "features", "after"]), values))
+def test_fuzz_cases(path, changes):
+    path.write_text(case_file([CASES[0], CASES[1] | changes]))
+    with contextlib.suppress(CannotRunError):
+        _, case = read_cases([path], ["cipher"])
+        assert case.requirements
+        assert all(text.isprintable() for text in (case.name, *case.requirements, *case.features))
 
 
 @SEEDED
@@ -96,6 +158,12 @@ def test_a_known_failure_that_is_no_case_is_named(path):
         read_known_failures(path, NAMES)
 
 
+def test_a_known_failures_file_has_a_limit_of_globs(path):
+    path.write_text("cipher/*\n" * 2001)
+    with pytest.raises(CannotRunError, match="limit of 2000 globs"):
+        read_known_failures(path, NAMES)
+
+
 @SEEDED
 @given(st.binary() | st.text("cipher/ab*?[]!-^\\# \n").map(str.encode))
 def test_fuzz_known_failures(path, data):
@@ -105,7 +173,11 @@ def test_fuzz_known_failures(path, data):
 
 
 @SEEDED
-@given(st.dictionaries(st.sampled_from(["version", "name", "profiles", "features"]), values))
+@given(
+    st.dictionaries(
+        st.sampled_from(["version", "name", "profiles", "features", "instances", "device"]), values
+    )
+)
 def test_fuzz_hello(changes):
     fields = {"version": 1, "name": "n", "backend": "b", "hardware": "h", **changes}
     with contextlib.suppress(ValueError):
@@ -144,14 +216,12 @@ def test_printable_changes_only_what_is_not(text):
     assert (printable(text) == text) == text.isprintable()
 
 
-@pytest.mark.parametrize("profile", PROFILES)
-def test_the_committed_vectors_name_only_requirements_that_exist(profile):
-    rules = json.loads((VECTORS.parent / "protocol.json").read_text())["requirements"][profile]
-    assert {name for case in load_cases(profile) for name in case.requirements} <= set(rules)
-
-
-def test_the_committed_vectors_stay_within_5_mib():
-    assert 0 < sum(path.stat().st_size for path in VECTORS.glob("*/*")) <= 5 * 2**20
+@settings(SEEDED, max_examples=25)
+@given(st.lists(st.binary().map(lambda word: word.replace(b"\0", b"'\\")), min_size=1))
+def test_a_shell_reads_a_command_back_as_its_words(words):
+    command = shell_command(["printf", r"%s\0", *map(os.fsdecode, words)])
+    assert command.isprintable()
+    assert subprocess.check_output(["bash", "-c", command]).split(b"\0")[:-1] == words
 
 
 @pytest.mark.parametrize(

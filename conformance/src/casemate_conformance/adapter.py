@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from . import geometry, jsonlines
-from .errors import CaseError
+from .errors import CannotRunError, CaseError
 from .jsonlines import Object
 from .process import LineProcess, ProcessError
 
@@ -35,6 +35,14 @@ class Hello:
     @property
     def parameters(self) -> Object:
         return {name: self.fields[name] for name in self.profiles if name in self.fields}
+
+    def declared(self, names: Sequence[str], *, all_needed: bool) -> list[str]:
+        """Those of these profiles that the adapter serves. There must be one."""
+        if all_needed and (missing := [name for name in names if name not in self.profiles]):
+            raise CannotRunError(f"the adapter does not declare the profile {missing[0]}")
+        if served := [name for name in names if name in self.profiles]:
+            return served
+        raise CannotRunError(f"the adapter declares none of the profiles {', '.join(names)}")
 
     def difference(self, other: "Hello") -> str | None:
         """What shows that the other hello is not of this device."""

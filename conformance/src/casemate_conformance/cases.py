@@ -46,6 +46,10 @@ class Vectors:
     released: bool  # they are those that the index promises, so they can show conformance
 
 
+def every_case(profiles: Iterable[Vectors]) -> list[Case]:
+    return [case for vectors in profiles for case in vectors.cases]
+
+
 def parse_case(line: str, earlier: Mapping[str, Case] | None = None) -> Case:
     fields = jsonlines.decode(line)
     after = None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 
-from .cases import load_vectors
+from .cases import every_case, load_vectors
 from .connection import PROGRAM
 from .errors import CannotRunError
 from .features import lacking
@@ -30,7 +30,7 @@ def merge(paths: Sequence[Path], vectors: Path) -> Report:
         _require_alike(parts[0], part)
     used = {name for part in parts for name in part.digests}
     suite = {name: load_vectors(name, vectors) for name in PROFILES if name in used}
-    cases = {case.name: case for each in suite.values() for case in each.cases}
+    cases = {case.name: case for case in every_case(suite.values())}
     found: dict[str, tuple[Path, Result]] = {}
     for part in parts:
         for name, sha256 in part.digests.items():

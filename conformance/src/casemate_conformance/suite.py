@@ -10,8 +10,8 @@ from pathlib import Path
 
 from cryptography.hazmat.primitives.hashes import SHA256
 
-from .adapter import Adapter, AdapterError, Hello
-from .cases import Case, Vectors, digest, load_vectors, read_cases
+from .adapter import Adapter, AdapterError
+from .cases import Case, Vectors, digest, every_case, load_vectors, read_cases
 from .connection import PROGRAM, option
 from .errors import CannotRunError
 from .features import lacking
@@ -30,6 +30,7 @@ _CASES_WORTH_A_JOB = 100
 def run(options: Options, vectors: Path) -> Report:
     """A bad file or filter raises CannotRunError. A bad adapter still gets a report."""
     suite = _load(options, vectors)
+    select(every_case(suite.values()), options.filters, options.shard)  # to refuse a bad filter now
     known_failures = _known_failures(options, vectors, suite)
     gc.freeze()  # the cases stay to the end, so the collector need not visit them again
     connection = options.connection
@@ -38,9 +39,9 @@ def run(options: Options, vectors: Path) -> Report:
     try:
         with Adapter(connection.adapter, connection.timeout) as adapter:
             hello = adapter.hello
-            suite = _declared(suite, hello, all_needed=bool(options.profiles or options.case_files))
-            every_case = [case for each in suite.values() for case in each.cases]
-            selected = select(every_case, options.filters, options.shard)
+            asked = bool(options.profiles or options.case_files)
+            suite = {name: suite[name] for name in hello.declared(list(suite), all_needed=asked)}
+            selected = select(every_case(suite.values()), options.filters, options.shard)
             device = printable(f"{hello.name} on {hello.hardware} ({hello.backend})")
             print(f"Running {len(selected)} cases against {device}", flush=True)
             _collect(options, adapter, selected, known_failures, results)
@@ -65,7 +66,6 @@ def _load(options: Options, vectors: Path) -> dict[str, Vectors]:
         }
         if not suite:
             raise CannotRunError(f"{options.case_files[0]} has no case to run")
-    select([case for each in suite.values() for case in each.cases], options.filters, options.shard)
     return suite
 
 
@@ -75,16 +75,8 @@ def _known_failures(options: Options, vectors: Path, suite: dict[str, Vectors]) 
     # Those of every profile, so that one file serves all runs.
     others = [name for name in PROFILES if options.case_files or name not in suite]
     every = [*suite.values(), *(load_vectors(name, vectors) for name in others)]
-    names = {case.name for each in every for case in each.cases}
+    names = {case.name for case in every_case(every)}
     return read_known_failures(options.known_failures, names)
-
-
-def _declared(suite: dict[str, Vectors], hello: Hello, *, all_needed: bool) -> dict[str, Vectors]:
-    if all_needed and (missing := [name for name in suite if name not in hello.profiles]):
-        raise CannotRunError(f"the adapter does not declare the profile {missing[0]}")
-    if declared := {name: each for name, each in suite.items() if name in hello.profiles}:
-        return declared
-    raise CannotRunError(f"the adapter declares none of the profiles {', '.join(PROFILES)}")
 
 
 def _collect(

@@ -16,7 +16,7 @@ from .cases import Case
 from .connection import Connection
 from .errors import CannotRunError
 from .process import ending
-from .results import Result
+from .results import Cause, Result
 from .runner import Runner, judge
 
 _QUEUED = 4  # for each worker, so that it never waits for its next case
@@ -62,6 +62,7 @@ class Workers:
         self._early: dict[str, Result] = {}
         self._positions = {case.name: index for index, case in enumerate(cases)}
         self._workers: dict[int, _Worker] = {}
+        self._depth = _QUEUED
         self._poll = select.poll()
         self.failed_starts: list[str] = []
         for case in {case.profile: case for case in cases}.values():
@@ -95,7 +96,7 @@ class Workers:
 
     def _hand_out(self, last: int) -> None:
         while self._waiting and self._waiting[0][0] <= last:
-            free = [each for each in self._workers.values() if each.ready and each.queued < _QUEUED]
+            free = [w for w in self._workers.values() if w.ready and w.queued < self._depth]
             if not free:
                 return
             index, case = self._waiting.popleft()
@@ -112,6 +113,8 @@ class Workers:
             case Result() as result:
                 worker.queued -= 1
                 self._early[result.name] = result
+                if result.cause is Cause.STALL:
+                    self._depth = 1  # a queued case is tried even if it has been given up
             case str(cause):
                 # A device may take fewer adapters than were asked for. The others do its work.
                 self._poll.unregister(descriptor)

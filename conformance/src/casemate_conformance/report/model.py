@@ -82,7 +82,7 @@ class Report:
             or "none given, so any endorsement key was accepted",
             "Selection": " ".join(setting.selection),
             "Case files": ", ".join(setting.case_files),
-            "Known failures": printable(setting.known_failures or ""),
+            "Known-failures file": printable(setting.known_failures or ""),
             "Merged from": f"{setting.merged} reports" if setting.merged else "",
             "Runner": self.runner,
             "Finished": self.finished,

@@ -13,7 +13,8 @@ from .verdicts import Counts, Finding, ProfileReport, Verdict
 _STYLE = Path(__file__).with_name("page.css")
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _EXPLAINED = 1000  # failures of a profile; the others get a line each
-_LISTED_FEATURES = 8
+_UNFOLDED_CHARS = 200
+_SUMMARY_CHARS = 60
 _COUNTED = {
     Status.PASSED: "passed",
     Status.FAILED: "failed",
@@ -58,7 +59,7 @@ def _add(parent: Element, tag: str, text: str = "", style: str = "") -> Element:
 def _tally(counts: Counts, cases: int) -> str:
     parts = [f"{counts[status]:,} {word}" for status, word in _COUNTED.items() if counts[status]]
     if left := cases - sum(counts.values()):
-        parts.append(f"{left:,} without a result")
+        parts.append(f"{left:,} left out")
     return ", ".join(parts) or "no case"
 
 
@@ -73,6 +74,8 @@ def _card(cards: Element, report: Report, name: str) -> None:
         _add(card, "p", "It was not chosen." if declared else "The adapter did not declare it.")
         return
     _add(card, "p", _tally(profile.counts, profile.cases))
+    if profile.counts[Status.SKIPPED]:
+        _add(card, "p", f"Absent features: {len(profile.absent_features)}.")
     if profile.gaps and verdict is not Verdict.NOT_RUN:
         _add(card, "p", f"Incomplete: {'; '.join(profile.gaps)}.")
     links = _add(card, "p")
@@ -82,30 +85,28 @@ def _card(cards: Element, report: Report, name: str) -> None:
             SubElement(links, "a", href=f"#{name}-{status}").text = word
 
 
-def _facts(parent: Element, facts: Mapping[str, str]) -> Element:
+def _facts(parent: Element, facts: Mapping[str, str]) -> None:
     terms = _add(parent, "dl")
     for term, value in facts.items():
         _add(terms, "dt", term)
-        _add(terms, "dd", value)
-    return terms
+        place = _add(terms, "dd")
+        if len(value) > _UNFOLDED_CHARS:
+            place = _add(place, "details")
+            _add(place, "summary", f"{value[:_SUMMARY_CHARS]}...")
+        _add(place, "span", value)
 
 
 def _coverage(section: Element, profile: ProfileReport) -> None:
     findings = Counter(requirement.result for requirement in profile.requirements.values())
+    absent = [f"{name} ({cases:,} cases)" for name, cases in profile.absent_features.items()]
     origin = "as released" if profile.vectors_released else "NOT the released ones"
     facts = {
         "Vectors": f"{profile.cases:,} cases, {origin}",
         "SHA-256": profile.vectors_sha256,
         "Requirements": "; ".join(f"{findings[each]} {each}" for each in Finding if findings[each]),
+        "Absent features": ", ".join(absent) or "none",
     }
-    terms = _facts(section, facts)
-    _add(terms, "dt", "Absent features")
-    value = _add(terms, "dd")
-    absent = [f"{name} ({cases:,} cases)" for name, cases in profile.absent_features.items()]
-    if len(absent) > _LISTED_FEATURES:
-        value = _add(value, "details")
-        _add(value, "summary", f"{len(absent)} features")
-    _add(value, "span", ", ".join(absent) or "none")
+    _facts(section, facts)
 
 
 def _requirements(section: Element, profile: ProfileReport) -> None:
