@@ -379,7 +379,7 @@ def test_each_requirement_has_a_result(run):
     for name, result in expected.items():
         assert done.cipher["requirements"][name]["result"] == result
         assert name + result in page
-        assert junit.find(f".//property[@name='{name}']").get("value") == result
+        assert junit.find(f".//property[@name='requirement.{name}']").get("value") == result
     assert done.cipher["absent_features"] == {"tables:sg1": 2}
     for fact in ("tables:sg1 (2 cases)", "any endorsement key", "adapter did not declare it"):
         assert fact in page

@@ -68,7 +68,7 @@ def test_the_digest_covers_every_field(path):
 
 def test_a_file_that_is_cut_anywhere_is_called_truncated(path):
     for size in range(len(TEXT.rstrip())):
-        with pytest.raises(CannotRunError, match=r"a\.jsonl is truncated"):
+        with pytest.raises(CannotRunError, match=r"a\.jsonl(, line \d,)? is truncated"):
             load(path, TEXT[:size].encode())
 
 

@@ -147,7 +147,8 @@ def _case_lines(path: Path) -> list[tuple[int, str]]:
         what = "is truncated" if len(lines) < promised else "has too many lines"
         raise CannotRunError(f"{path} {what}: it has {len(lines)} of its {promised} cases")
     if lines:
-        whole_object(path, lines[-1][1])
+        number, last = lines[-1]
+        whole_object(f"{path}, line {number},", last)
     return lines
 
 

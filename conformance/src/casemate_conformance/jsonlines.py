@@ -23,7 +23,7 @@ def decode(line: str) -> Object:
         raise ValueError("it is nested too deeply") from None
     if not isinstance(value, dict):
         raise ValueError("it is not an object")
-    if ("[" in line or line.rfind("{") > 0) and _is_too_deep(value):
+    if line.count("[") + line.count("{") > MAX_DEPTH and _is_too_deep(value):
         raise ValueError("it is nested too deeply")
     return value
 

@@ -45,7 +45,7 @@ def run(options: Options, vectors: Path) -> Report:
             device = printable(f"{hello.name} on {hello.hardware} ({hello.backend})")
             print(f"Running {len(selected)} cases against {device}", flush=True)
             _collect(options, adapter, selected, known_failures, results)
-    except (AdapterError, CannotRunError) as cause:
+    except (AdapterError, CannotRunError, OSError) as cause:
         error = printable(str(cause))
     except KeyboardInterrupt:
         error = "interrupted"
@@ -143,6 +143,8 @@ def _cores() -> int:
 
 def _setting(options: Options) -> Setting:
     files = [word for path in options.case_files for word in option("--cases", str(path))]
+    if files:  # they may also hold cases of a profile that the adapter does not declare
+        files += [f"--profile={name}" for name in options.profiles]
     narrowed = [f"--filter {pattern}" for pattern in options.filters]
     if options.shard.count > 1:
         narrowed.append(f"--shard {options.shard}")

@@ -39,11 +39,11 @@ def numbered_lines(path: Path) -> list[tuple[int, str]]:
     return lines
 
 
-def whole_object(path: Path, text: str) -> jsonlines.Object:
+def whole_object(place: Path | str, text: str) -> jsonlines.Object:
     try:
         return jsonlines.decode(text)
     except ValueError as error:
-        raise CannotRunError(f"{path} is truncated or damaged: {error}") from None
+        raise CannotRunError(f"{place} is truncated or damaged: {error}") from None
 
 
 def require_version(path: Path, fields: jsonlines.Object, known: int) -> None:

@@ -45,7 +45,7 @@ def _properties(report: Report, profile: ProfileReport) -> dict[str, str]:
         "absent_features": " ".join(profile.absent_features),
         "verdict": profile.verdict.value,
         "gaps": "; ".join(profile.gaps),
-    } | {name: requirement.result.value for name, requirement in profile.requirements.items()}
+    } | {f"requirement.{name}": each.result.value for name, each in profile.requirements.items()}
 
 
 def _totals(counts: Counts, errors: int = 0) -> dict[str, str]:
