@@ -67,7 +67,9 @@ wire::Geometry suite_geometry(const platform::Gpu& gpu, std::string_view chosen)
   geometry.table_entries = 4 * two_runs + 3 * big;
   geometry.protected_pages = 8 * geometry.table_entries + 7 * big;
   geometry.hidden_pages = 2;
-  geometry.directory_entries = 7;
+  // A range that is too long for a module still lies in the address space.
+  const std::size_t table_bytes = std::size_t{geometry.table_entries} * geometry.page_bytes;
+  geometry.directory_entries = 7 + static_cast<std::uint32_t>(wire::max_module_bytes / table_bytes);
   geometry.channels = 13;
   geometry.host_bytes = 2 * image_bytes + (std::uint64_t{1} << 20U);
   return device::validated(changed(geometry, sizes));

@@ -1,6 +1,6 @@
 ----------------------------- MODULE BigPageCases -----------------------------
 (* Big pages: alone, beside small ones, shared by siblings, and under the engines. *)
-EXTENDS Mappings, Transfers
+EXTENDS Wandering, Transfers
 
 BigTable(index) == 11 + 2 * index  \* Each is the second half of a big page whose first is free.
 BigData(v)      == IF v = Right THEN 14 ELSE 18
@@ -85,4 +85,6 @@ ASSUME Long(<<"mixed">>, Mixed, Own)
 ASSUME Bulk(<<"big">>, Mapping)
 ASSUME \A c \in {CopyTo(AcrossTables, 2, "first"), Move(0, AcrossTables, Beyond, 2)} :
     Check(<<"mixed">>, "wide", Mixed, Staging(c), On(Own, c))
+
+ASSUME \A seed \in 1 .. 4 : Wander(Opened("secure"), seed, <<"small", "big">>)
 =============================================================================

@@ -1,17 +1,10 @@
 -------------------------------- MODULE Cases --------------------------------
 (* Prints conformance cases, which tools/device_vectors turns into vectors. A case is a *)
 (* path from power-on, one step, and probes. Step gives every expected answer.             *)
-EXTENDS Actions, Answers
-
-RECURSIVE Flatten(_)
-Flatten(lists) == IF lists = <<>> THEN <<>> ELSE Head(lists) \o Flatten(Tail(lists))
-
-RECURSIVE Sorted(_)
-Sorted(set) == IF set = {} THEN <<>> ELSE <<Min(set)>> \o Sorted(set \ {Min(set)})
+EXTENDS Actions, Answers, Lists
 
 Each(list, F(_))      == [i \in DOMAIN list |-> F(list[i])]
 ForEach(set, F(_))    == Flatten(Each(Sorted(set), F))
-When(condition, list) == IF condition THEN list ELSE <<>>
 Has(record, field)    == field \in DOMAIN record
 
 Top           == 2 * High  \* The last counter.
@@ -69,23 +62,27 @@ AnswerOf(s, o, outcome) == <<outcome.status, Completed(outcome), Results(s, o, o
 Shown(s, o, outcome) ==
     LET answer == AnswerOf(s, o, outcome) IN <<o, ImageRead(s, o, answer[3]), answer>>
 
-(* TLC crashes on an EXCEPT of a function that it has left unevaluated. So Given works out x *)
-(* before F(x), and Stepped compares a state with itself, which evaluates all of it.         *)
-Given(x, F(_)) == CHOOSE result \in {F(value) : value \in {x}} : TRUE
+(* It compares a state with itself, which makes TLC evaluate all of it: see Given. *)
 Stepped(s, o)  == CHOOSE outcome \in {Step(s, o)} : outcome.state = outcome.state
 
-RECURSIVE Play(_, _, _)
-Play(s, script, steps) ==
-    IF script = <<>> THEN [state |-> s, steps |-> steps] ELSE
-    Given(Resolved(s, Head(script)), LAMBDA o : Given(Stepped(s, o), LAMBDA outcome :
-        Given(Append(steps, Shown(s, o, outcome)), LAMBDA more :
-            Play(outcome.state, Tail(script), more))))
+(* It goes by halves, since TLC slows down with the depth of a recursion. *)
+RECURSIVE Played(_, _, _, _)
+Played(s, script, first, last) ==
+    IF first = last
+    THEN Given(Resolved(s, script[first]), LAMBDA o : Given(Stepped(s, o), LAMBDA outcome :
+             [state |-> outcome.state, steps |-> <<Shown(s, o, outcome)>>]))
+    ELSE Given(Played(s, script, first, (first + last) \div 2), LAMBDA early :
+         Given(Played(early.state, script, (first + last) \div 2 + 1, last), LAMBDA late :
+             [state |-> late.state, steps |-> early.steps \o late.steps]))
+Play(s, script) ==
+    Given(script, LAMBDA all : IF all = <<>> THEN [state |-> s, steps |-> <<>>]
+                               ELSE Played(s, all, 1, Len(all)))
 
 -----------------------------------------------------------------------------
 (* A trial is one operation, after a path from a scene. *)
 Trial(where, path, operation) ==
     Given(where, LAMBDA scene :
-    Given(Play(scene.after, path, <<>>), LAMBDA lead :
+    Given(Play(scene.after, path), LAMBDA lead :
     Given(Resolved(lead.state, operation), LAMBDA o :
     Given(Stepped(lead.state, o), LAMBDA outcome :
         [scene |-> scene, lead |-> lead.steps, before |-> lead.state, operation |-> o,
@@ -139,17 +136,22 @@ ASSUME TLCSet(1, {})
 Sizes == <<UnprotectedPages, ProtectedPages, HiddenPages, DirectoryEntries, TableEntries,
            ChannelCount, BigPages, ModuleCount, PageCells, MaxCells>>
 
-(* `cells` is how many bytes a cell stands for: "narrow", "wide" or "bulk". *)
+(* `cells` is how many bytes a cell stands for: a number, "narrow", "wide" or "bulk". With *)
+(* "table", cells are narrow and a page stands for as much of a table as it can.           *)
+Row(name, cells, trial, requirements, probes) ==
+    PrintT(ToString(<<name, trial.scene.name, Sizes, cells, requirements,
+                      ActionOf(trial.before, trial.operation), trial.lead,
+                      Shown(trial.before, trial.operation, trial.outcome), probes>>))
+
 RECURSIVE Named(_, _, _, _)
 Named(name, cells, trial, probes) ==
     LET scene == trial.scene IN
     IF ToString(name) \in TLCGet(1) THEN TRUE ELSE
     /\ TLCSet(1, TLCGet(1) \cup {ToString(name)})
-    /\ IF scene.name = <<>> THEN TRUE ELSE Named(<<"scene">> \o scene.name, "narrow", scene, <<>>)
-    /\ PrintT(ToString(<<name, scene.name, Sizes, cells, Requirements(trial),
-                         ActionOf(trial.before, trial.operation), trial.lead,
-                         Shown(trial.before, trial.operation, trial.outcome),
-                         Play(trial.after, probes, <<>>).steps>>))
+    /\ IF scene.name = <<>> THEN TRUE
+       ELSE Named(<<"scene">> \o scene.name, "narrow", scene,
+                  When(scene.status # "OK", <<Look(scene.operation.carrier, scene.command.address)>>))
+    /\ Row(name, cells, trial, Requirements(trial), Play(trial.after, probes).steps)
 
 Emit(words, cells, trial, probes) ==
     Named(<<trial.command.op, trial.status>> \o words, cells, trial, probes)

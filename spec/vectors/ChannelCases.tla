@@ -140,6 +140,35 @@ ASSUME \A how \in DOMAIN Rebirths : \A scene \in {Then(Streams, how, Rebirths[ho
                         ELSE old
                IN Check(<<name, how, "new">>, scene, <<>>, Deliver(Genuine(scene.after, m)), old)
 
+(* A counter is compared whole and without a sign. The driver has held back the ones between. *)
+Milestones == [first |-> 1, byte |-> 256, word |-> 65536, below_high |-> High - 1, high |-> High,
+               above_high |-> High + 1, below_last |-> Top - 1, last |-> Top]
+Leaps == {<<"first", "byte">>, <<"byte", "word">>, <<"word", "high">>, <<"below_high", "high">>,
+          <<"high", "above_high">>, <<"first", "below_last">>, <<"above_high", "last">>,
+          <<"below_last", "last">>}
+
+ASSUME \A name \in {"unmap", "destroy", "measure", "join"} : \A leap \in Leaps :
+    LET m   == Messages[name].good
+        key == Genuine(Streams.after, m).tag.key
+        (* It is authentic and refused, so it changes only the counter. *)
+        idle == IF name = "join" THEN Joining(Neighbour) ELSE Unmap(Own, 0, 0)
+        Leap(from, to) ==
+            Emit(<<name, "counter", <<from, to>>>>, "narrow",
+                 Trial(Streams, <<Manage(Tagged(idle, key, Milestones[from]))>>,
+                       Manage(Tagged(m, key, Milestones[to]))),
+                 <<Manage(Tagged(idle, key, Milestones[to])), On(m.channel, Read(Cell, 1))>>)
+    IN Leap(leap[1], leap[2]) /\ Leap(leap[2], leap[1])
+
+(* Sequence numbers and allocation numbers count on past one byte, and the first is not new again. *)
+Marathon(word, script, last, probes) ==
+    Emit(<<word, "257th">>, "narrow",
+         Trial(Streams, [i \in 1 .. 256 * Len(script) |-> script[((i - 1) % Len(script)) + 1]], last), probes)
+ASSUME Marathon("command", <<On(Own, Read(Cell, 1))>>, Deliver(Command), <<On(Own, Read(Cell, 1))>>)
+ASSUME Marathon("allocation", <<Manage(Map(Own, 0, <<0>>)), Manage(Unmap(Own, 0, 1))>>,
+                Manage(Map(Own, 0, <<20>>)),
+                <<Signed([Unmap(Own, 0, 1) EXCEPT !.allocation = 2]), On(Own, Read(0, 1)),
+                  Signed(Unmap(Own, 0, 1))>>)
+
 (* No counter wraps: after the last, none passes. *)
 ASSUME \A name \in {"measure", "join"} :
     LET m  == Messages[name].good

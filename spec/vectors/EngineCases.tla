@@ -25,6 +25,22 @@ ASSUME Transfer(<<"sibling">>, Together, Sibling)
 ASSUME Long(<<"own">>, Painted, Own) /\ Long(<<"sibling">>, Crowded, Sibling)
 ASSUME Bulk(<<"own">>, Then(Bare, "loaded", Bootstrapping(Own) \o Loading(Own, 0)))
 
+(* Lengths around a word, a cipher's block, the padding of SHA-256, a wave and a block of threads. *)
+(* A range ends where a table does, or lies across that place, so its start is as odd as its length. *)
+Lengths == {1, 2, 3, 4, 7, 8, 15, 16, 17, 28, 31, 32, 33, 55, 56, 63, 64, 65, 127, 129, 255, 256, 257,
+            511, 512, 513, 1023, 1025, 2047}
+ASSUME \A bytes \in Lengths : Sized(Complete, bytes, 1)
+ASSUME \A bytes \in {1, 7, 8, 17, 28, 255, 2047} : Sized(Complete, bytes, 2)
+
+(* MMIO and a normal channel each read what the other wrote. *)
+ASSUME \A scene \in {Then(Opened("normal"), "unprotected",
+                           <<Link(Own, 0, OwnTable(0)), Manage(Map(Own, Left, <<1, 0>>))>>)} :
+    \A bytes \in Lengths :
+        LET Try(o, probes) ==
+                Emit(<<"bytes", "unprotected", ToString(bytes)>>, bytes, Trial(scene, <<>>, o), probes)
+        IN /\ Try(MmioWrite(LastCell(1), <<8>>), <<On(Own, Read(AcrossPages, 2))>>)
+           /\ Try(On(Own, Write(AcrossPages, <<8, 9>>)), <<MmioRead(LastCell(1), 1), MmioRead(0, 1)>>)
+
 (* A story is a path and then its last operation. *)
 Tell(scene, stories) ==
     \A name \in DOMAIN stories :
@@ -262,7 +278,8 @@ KernelFaults == [no_module |-> [module |-> 1], no_kernel |-> [kernel |-> "malloc
 KernelEdges ==
     [number_past_end |-> [module |-> ModuleCount], far_number |-> [module |-> ModuleCount + 1],
      no_name |-> [kernel |-> ""], short_name |-> [kernel |-> "mov"],
-     long_name |-> [kernel |-> "moves"]]
+     long_name |-> [kernel |-> "moves"], upper_case |-> [kernel |-> "MOVE"],
+     terminated |-> [kernel |-> "move%00"], zero_inside |-> [kernel |-> "move%00x"]]
 LaunchFaults == KernelFaults @@ [no_threads |-> Flaw("no-threads")]
 Dimensions == {"grid-x", "grid-y", "grid-z", "block-x", "block-y", "block-z"}
 
@@ -285,6 +302,10 @@ ASSUME \A limit \in {"most-threads", "most-shared", "most-arguments"} :
     Tell(Running, limit :> Limited({limit}))
 ASSUME \A limit \in {"most-threads", "most-shared", "most-arguments", "least-arguments"} :
     Tell(Running, limit :> Limited({limit, "past-limit"}))
+
+(* No dimension is too large, but their product is. *)
+ASSUME \A shape \in {"two-rows", "two-layers"} :
+    Tell(Running, shape :> Limited({"most-threads", "past-limit", shape}))
 
 ASSUME Tell(Together,
     [sibling     |-> Finding(Sibling, 0),

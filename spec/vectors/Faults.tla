@@ -39,7 +39,7 @@ Doubly(words, scene, draft, faults) ==
         IN /\ Cardinality({status[name] : name \in pair} \ {"OK"}) = 2
            /\ DOMAIN faults[a] \cap DOMAIN faults[b] \subseteq {"flaws"}
            => \A trial \in {TrialOf(scene, Spoiled(Spoiled(draft, faults[a]), faults[b]))} :
-                  Emit(Append(words, pair), "narrow", trial, SpentProbes(trial))
+                  Emit(Append(words, pair), "narrow", trial, Glimpse(trial))
 
 (* The `edges` are only tried alone. *)
 Order(words, scene, draft, faults, edges, ProbesOf(_)) ==

@@ -1,6 +1,6 @@
 ------------------------------- MODULE PmmCases -------------------------------
 (* Small pages: a channel alone, beside another context, and with siblings. *)
-EXTENDS Mappings
+EXTENDS Wandering
 
 Tables(kind) ==
     Then(Opened(kind), "tables", <<Link(Own, 0, OwnTable(0)), Link(Own, 1, OwnTable(1))>>)
@@ -81,4 +81,6 @@ ASSUME \A kind \in {"normal", "secure"} :
     \A m \in {Map(Own, Middle, <<DataAt(Middle)>>), ChPde(Own, 1, SiblingsTable), ChDestroy(Own)} :
         \A trial \in {Trial(scene, <<>>, Manage(m))} :
             Emit(scene.name, "narrow", trial, StateProbes(trial))
+
+ASSUME \A seed \in 1 .. 14 : Wander(Opened("secure"), seed, <<"small">>)
 =============================================================================

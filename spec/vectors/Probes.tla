@@ -20,7 +20,9 @@ MappingProbes(trial) ==
     LET s == trial.before
         t == trial.after
         c == trial.command
-        Asked(ch) == IF ~Has(c, "channel") \/ c.channel # ch THEN {}
+        Asked(ch) == IF c.op \in {"READ", "WRITE"} /\ ch = trial.operation.carrier
+                     THEN AccessedPages(c) \cap VirtualPages
+                     ELSE IF ~Has(c, "channel") \/ c.channel # ch THEN {}
                      ELSE IF Has(c, "virtual") /\ c.count <= 2 THEN RangeOf(c) \cap VirtualPages
                      ELSE {0}
         Page(ch, v) == IF Mapped(t, ch, v) THEN Ends(ch, v) ELSE <<Look(ch, FirstCell(v))>>
@@ -61,6 +63,15 @@ SpentProbes(trial) ==
                             [] m.op = "CH_CREATE" ->
                                    <<Signed(Join(Own, ContextOf(trial.after, Own), 0, 0))>>
                             [] OTHER              -> <<Signed(Unmap(Own, 0, 0))>>))
+
+(* The least that follows a refusal: Own's memory is as it was, and what was to be made or *)
+(* unmapped is as it was too.                                                              *)
+Glimpse(trial) ==
+    LET c == trial.command IN
+    SpentProbes(trial) \o <<Look(Own, LastCell(Middle))>>
+    \o When(c.op = "CH_CREATE" /\ c.channel = Last, <<Look(Last, 0)>>)
+    \o When(c.op = "CH_PTE" /\ c.virtual \in VirtualPages \ {Middle},
+            <<Look(Own, FirstCell(c.virtual))>>)
 
 InSize(page_size, m) == [m EXCEPT !.page_size = page_size]
 

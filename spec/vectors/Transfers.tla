@@ -21,7 +21,8 @@ Staging(c)   ==
     When(Has(c, "place") /\ c.place \in HostPlaces,
          <<HostWrite(c.place, IF c.op = "COPY_IN" THEN Genuine(c) ELSE Clear(Plaintext(c)))>>)
 
-Streams(s) == Siblings(s, Own) \cap Users(s)
+(* Own's context, or what is left of it. *)
+Streams(s, o) == Siblings(s, IF Live(s, Own) THEN Own ELSE o.carrier) \cap Users(s)
 
 (* A measurement shows what a faulted context holds. Its pages can still be freed, a channel that *)
 (* joins is faulted too, and the neighbour is not.                                                *)
@@ -42,7 +43,7 @@ EngineProbes(trial) ==
         t == trial.after
     IN When(c.op = "COPY_OUT" /\ c.place \in HostPlaces, <<HostRead(c.place)>>)
        \o <<trial.operation>>
-       \o ForEach(Streams(t), LAMBDA ch : <<On(ch, Read(AcrossTables, 2))>>)
+       \o ForEach(Streams(t, trial.operation), LAMBDA ch : <<On(ch, Read(AcrossTables, 2))>>)
        \o When(trial.status # "KERNEL_FAULT",
                <<On(Own, Read(AcrossPages, 2)), On(Own, Read(Beyond, 2)), MmioRead(0, 1)>>
                \o When(c.op \in {"FILL", "COPY_WITHIN"}, <<Look(Own, LastCell(Right + 1))>>)
@@ -77,6 +78,17 @@ Transfer(words, scene, ch) ==
            /\ Send(<<"from">>, Move(0, other, address, size))
            /\ Check(words \o <<name, cells>>, cells, scene, <<>>,
                     Signed(ChMeasure(ch, address, size, IF cells = "wide" THEN 1 ELSE 0)))
+
+(* Each command on so many cells of so many bytes. The cell behind one alone must stay as it is. *)
+Sized(scene, bytes, size) ==
+    LET words == <<"bytes", ToString(size) \o "x" \o ToString(bytes)>>
+        Send(c, probes) == Emit(words, bytes, Trial(scene, Staging(c), On(Own, c)), probes)
+    IN /\ \A c \in {Upload(AcrossTables, size, "last"), CopyTo(AcrossTables, size, "last"),
+                    Wipe(AcrossTables, size), CopyWithin(AcrossTables, Beyond, size),
+                    Move(0, AcrossTables, Beyond, size), Write(AcrossTables, Junk(size))} :
+              Send(c, <<On(Own, Read(AcrossTables, 2))>>)
+       /\ Send(CopyFrom(AcrossTables, size, "last"), <<HostRead("last")>>)
+       /\ Emit(words, bytes, Trial(scene, <<>>, Signed(ChMeasure(Own, AcrossTables, size, 0))), <<>>)
 
 (* Only these two commands take whole pages. The ranges of each copy touch, or nearly. *)
 WholePages ==

@@ -37,10 +37,11 @@ def line(oracle: Oracle, case: Case) -> Message:
     if meant_to_fail != is_refusal(expect):
         raise OracleError(f"{case.name} does not test what its name says: its answer is {expect}")
     in_place = ["IN-PLACE"] if "in_place" in request else []
+    features = [f"{key}:{request[key]}" for key in ("tables", "variant") if key in request]
     return {
         "name": case.name,
         "requirements": [requirement(request, expect), *in_place],
-        "features": [f"{key}:{request[key]}" for key in ("tables", "variant") if key in request],
+        **({"features": features} if features else {}),
         "request": dict(sorted(request.items())),
         "expect": dict(sorted(expect.items())),
     }

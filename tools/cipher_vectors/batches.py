@@ -52,9 +52,7 @@ class Batch:
             return case
         if aad_sizes is None:
             aad_sizes = [7 * i % 40 for i in range(len(sizes))]
-        return self._tagged(
-            case.changed(aad_sizes=aad_sizes, aad=text(name, "aad", sum(aad_sizes)))
-        )
+        return self.tagged(case.changed(aad_sizes=aad_sizes, aad=text(name, "aad", sum(aad_sizes))))
 
     def wrapping(self, blocks: Sequence[int]) -> Case:
         """GCM, where each message's 32-bit counter is zero for that block of its text."""
@@ -65,10 +63,11 @@ class Batch:
             self.oracle.iv_for(key.hex(), counter_before_carry(case.name, 32, n + 1))
             for key, n in zip(keys, blocks, strict=True)
         )
-        return long_ivs._tagged(case.changed(ivs="".join(ivs)))
+        return long_ivs.tagged(case.changed(ivs="".join(ivs)))
 
-    def _tagged(self, case: Case) -> Case:
-        if self.direction == "encrypt":
+    def tagged(self, case: Case) -> Case:
+        """With the right tags, if it opens."""
+        if (self.mode, self.direction) != ("gcm", "decrypt"):
             return case
         request, count = case.request, len(case.request["sizes"])
         parts = {
@@ -176,3 +175,31 @@ def _shapes(oracle: Oracle) -> Iterator[Case]:
 def batch_cases(oracle: Oracle) -> Iterator[Case]:
     for cases in (_each_mode, _counters, _forgeries, _long_messages, _refusals, _shapes):
         yield from cases(oracle)
+
+
+def batch_shape_cases(oracle: Oracle) -> Iterator[Case]:
+    kinds = [("ecb", "decrypt"), ("ctr", "encrypt"), ("ofb", "encrypt")]
+    kinds += product(("cbc", "gcm"), DIRECTIONS)
+    for (mode, direction), bits in zip(kinds, cycle(KEY_BITS)):
+        batch = Batch(oracle, mode, direction, bits)
+        # Around a group of lanes, a wave and a block of threads. Tags make GCM's lines long.
+        counts = (2, 3, 4, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 128, 129, 256, 257)
+        for count in (n for n in counts if mode != "gcm" or n <= 33):
+            yield batch(f"messages/{count}", [1 + 7 * i % 40 for i in range(count)], [0] * count)
+        # The second message, and its AAD, start at each distance from a block's boundary.
+        for first in range(1, BLOCK) if mode not in ("ecb", "cbc") else ():
+            yield batch(f"misaligned/{first}", [first, 67], [BLOCK - first, 35])
+        yield batch("growing", [2**n for n in range(11)], [0] * 11)
+        yield batch("shrinking", [2**n + 1 for n in reversed(range(11))], [0] * 11)
+        # A key that is expanded once for several messages must be all of the same key.
+        case = batch("like-keys", [17] * 3, [0] * 3)
+        key = cut(case.request["keys"], [bits // 8])[0].hex()
+        yield batch.tagged(case.changed(keys=3 * key).with_bit_flipped("keys", -1))
+    open_ = Batch(oracle, "gcm", "decrypt")
+    for message in range(5):
+        case = open_(f"altered/message-{message}", [3, 17, 0, 5, 33], [0] * 5)
+        yield from forged(case, message).both_ways()
+    # A byte that moves to the next message spoils both, and no other.
+    for field in ("sizes", "aad_sizes"):
+        case = open_(f"altered/{field.replace('_', '-')}", [9, 9, 9], [9, 9, 9])
+        yield case.changed(**{field: [8, 10, 9]})

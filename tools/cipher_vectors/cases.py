@@ -4,13 +4,15 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import cycle, product
 
-from tools.cipher_vectors.batches import batch_cases
+from tools.cipher_vectors import sweeps
+from tools.cipher_vectors.batches import batch_cases, batch_shape_cases
 from tools.cipher_vectors.inputs import (
     BANKED_SHAPES,
     BLOCK,
     DIRECTIONS,
     KEY_BITS,
     KIB,
+    Builder,
     Case,
     Gcm,
     cbc,
@@ -21,9 +23,6 @@ from tools.cipher_vectors.inputs import (
     xor,
 )
 from tools.cipher_vectors.oracle import Oracle
-
-# From the bits of the key, a label and a size.
-Builder = Callable[[int, str, int], Case]
 
 EXACT_TABLES = ("sg4", *BANKED_SHAPES, "sg2", "sg1")
 TABLES = ("banked", *EXACT_TABLES)
@@ -289,6 +288,11 @@ FILES: dict[str, Callable[[Oracle], Iterator[Case]]] = {
     "refused.jsonl": refused_cases,
     "bulk.jsonl": bulk_cases,
     "batch.jsonl": batch_cases,
+    "batch-shapes.jsonl": batch_shape_cases,
+    "lengths.jsonl": sweeps.length_cases,
+    "carries.jsonl": sweeps.carry_cases,
+    "forgeries.jsonl": sweeps.forgery_cases,
+    "patterns.jsonl": sweeps.pattern_cases,
     "tiny.jsonl": tiny_cases,
     "tables.jsonl": table_cases,
     "variants.jsonl": variant_cases,

@@ -2,6 +2,7 @@
 changes no other."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,6 +41,10 @@ class Case:
         value = bytearray(expand(self.request[field]))
         value[bit // 8] ^= 0x80 >> (bit % 8)
         return self.changed(**{field: value.hex()})
+
+
+# From the bits of the key, a label and a size.
+Builder = Callable[[int, str, int], Case]
 
 
 def draw(name: str, purpose: str, size: int) -> str:
@@ -122,7 +127,8 @@ class Gcm:
     ) -> Case:
         """With `wrap_after`, the 32-bit counter is zero for that block of the text, from 0."""
         name = f"cipher/gcm-{self.action}/aes{key_bits}/{label}"
-        iv, aad = draw(name, "iv", iv_size), text(name, "aad", aad_size)
+        iv = draw(name, "iv", iv_size) if iv_size <= 128 else text(name, "iv", iv_size)
+        aad = text(name, "aad", aad_size)
         case = _case(name, key_bits, size, op=f"gcm_{self.action}", iv=iv, aad=aad)
         if wrap_after is not None:
             j0 = counter_before_carry(name, 32, wrap_after + 1)

@@ -1,12 +1,15 @@
 """The cases that TLC prints, and their lines in a file of vectors."""
 
+import itertools
 import json
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from casemate_conformance.adapter import BIG_PAGES
 from casemate_conformance.device.contents import IMAGES
 from casemate_conformance.device.notation import Answer, Step, Term, command_of
+from casemate_conformance.device.placement import Model
+from casemate_conformance.geometry import BIG_PAGES, ROOMY, features
 from casemate_conformance.jsonlines import Object
 
 from .. import protocol, tla_values, tlc
@@ -18,7 +21,7 @@ class Case:
     name: str
     scene: "Case | None"
     geometry: list[int]
-    cells: str
+    cells: str | int
     requirements: list[str]  # beyond those of its opcode and its status
     action: str
     path: list[Step]
@@ -31,6 +34,9 @@ class Case:
 
     def steps(self) -> list[Step]:
         return self.lead() + self.probes
+
+
+Walk = list[Case]  # its moves, which all have its name and have no path
 
 
 def rows(group: str, output: str) -> list[list[Value]]:
@@ -68,16 +74,26 @@ def _name(group: str, words: list[Value]) -> str:
     return "/".join(["device", group, *map(text, words)]).lower().replace("_", "-")
 
 
+def _case(group: str, row: list[Value], scenes: dict[str, Case]) -> Case:
+    words, scene, geometry, cells, requirements, action, path, step, probes = row
+    start = scenes[_name(group, ["scene", *scene])] if scene else None
+    steps = [_step(each) for each in path], _step(step), [_step(each) for each in probes]
+    return Case(_name(group, words), start, geometry, cells, requirements, action, *steps)
+
+
 def read(group: str, printed: list[list[Value]]) -> list[Case]:
     """In the order in which TLC printed them."""
     cases: dict[str, Case] = {}
-    for words, scene, geometry, cells, requirements, action, path, step, probes in printed:
-        if (name := _name(group, words)) in cases:
-            raise SystemExit(f"{name} names two cases.")
-        start = cases[_name(group, ["scene", *scene])] if scene else None
-        steps = [_step(each) for each in path], _step(step), [_step(each) for each in probes]
-        cases[name] = Case(name, start, geometry, cells, requirements, action, *steps)
+    for row in printed:
+        if (case := _case(group, row, cases)).name in cases:
+            raise SystemExit(f"{case.name} names two cases.")
+        cases[case.name] = case
     return list(cases.values())
+
+
+def read_walks(group: str, printed: list[list[Value]]) -> list[Walk]:
+    moves = (_case(group, row, {}) for row in printed)
+    return [list(walk) for _, walk in itertools.groupby(moves, lambda move: move.name)]
 
 
 def terms(operation: Term) -> Iterator[Term]:
@@ -96,21 +112,37 @@ def requirements(case: Case, definition: protocol.Table) -> list[str]:
     return sorted({*case.requirements, *implied} - {None})
 
 
-def _line(case: Case, definition: protocol.Table) -> Object:
-    used = [each for step in case.steps() for each in terms(step.operation)]
+def _line(case: Case, tested: list[str], steps: list[Step], script: Object) -> Object:
+    used = [each for step in steps for each in terms(step.operation)]
+    needed = features({"device": Model(*case.geometry)._asdict()}) & {ROOMY}
+    needed |= {BIG_PAGES for each in used if each.get("page_size") == "big"}
     fields = {
         "name": case.name,
-        "requirements": requirements(case, definition),
-        "features": [BIG_PAGES] if any(each.get("page_size") == "big" for each in used) else None,
+        "requirements": tested,
+        "features": sorted(needed),
         "after": case.scene.name if case.scene else None,
         "geometry": None if case.scene else case.geometry,
         "cells": None if case.cells == "narrow" else case.cells,
         "images": sorted({value for each in used for value in each.get("data", ())} & set(IMAGES)),
-        "path": list(map(str, case.path)),
-        "step": str(case.step),
-        "probes": list(map(str, case.probes)),
     }
-    return {k: v for k, v in fields.items() if v}
+    return {k: v for k, v in (fields | script).items() if v}
+
+
+def case_line(case: Case, definition: protocol.Table) -> Object:
+    path, probes = list(map(str, case.path)), list(map(str, case.probes))
+    script = {"path": path, "step": str(case.step), "probes": probes}
+    return _line(case, requirements(case, definition), case.steps(), script)
+
+
+def walk_line(walk: Walk, definition: protocol.Table) -> Object:
+    each = [requirements(move, definition) for move in walk]
+    tested = sorted({name for names in each for name in names})
+    moves = [
+        [list(map(tested.index, names)), *map(str, move.steps())]
+        for move, names in zip(walk, each, strict=True)
+    ]
+    steps = [step for move in walk for step in move.steps()]
+    return _line(walk[0], tested, steps, {"walk": moves})
 
 
 def lines(cases: list[Case], definition: protocol.Table) -> list[Object]:
@@ -119,4 +151,26 @@ def lines(cases: list[Case], definition: protocol.Table) -> list[Object]:
     def order(case: Case) -> tuple[float, str]:
         return len(case.lead()) if "/scene/" in case.name else float("inf"), case.name
 
-    return [_line(case, definition) for case in sorted(cases, key=order)]
+    made = [case_line(case, definition) for case in sorted(cases, key=order)]
+    _share_probes(made)
+    return made
+
+
+def _share_probes(lines: list[Object]) -> None:
+    """Probes that several cases of a scene end with are written once, in the scene's line."""
+
+    def ending(line: Object) -> tuple[str, tuple[str, ...]]:
+        probes = line.get("probes", [])
+        replays = probes and probes[0].partition(" >")[0] == line["step"].partition(" >")[0]
+        return line.get("after", ""), tuple(probes[1:] if replays else probes)
+
+    by_name = {line["name"]: line for line in lines}
+    endings = [ending(line) for line in lines]
+    counts, numbers = Counter(endings), {}
+    for line, (scene, probes) in zip(lines, endings, strict=True):
+        if scene and probes and counts[scene, probes] > 1:
+            shared = by_name[scene].setdefault("shared_probes", [])
+            if (scene, probes) not in numbers:
+                numbers[scene, probes] = len(shared)
+                shared.append(list(probes))
+            line["probes"][-len(probes) :] = [numbers[scene, probes]]

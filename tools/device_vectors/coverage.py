@@ -2,12 +2,16 @@
 
 from collections.abc import Iterator
 
+from casemate_conformance.device.notation import Step, command_of
+
 from .. import protocol
 from ..spec_text import ENVELOPES, Outcome, device_outcomes
-from .cases import Case, requirements, terms
+from .cases import Case, Walk, case_line, requirements, terms
 
 _ANY_MESSAGE = {"BAD_CHANNEL", "NO_CHANNEL", "BAD_LENGTH", "BAD_VERSION", "BAD_OPCODE", "FAULTED"}
 _NOISE = -2
+_OPTIONAL = {"PMM-BIG-PAGES"}  # the requirements that a device need not have
+_LEAST_PROGRESS = 0.7  # of a walk's moves, the share that must succeed
 
 
 def _envelope_outcomes(definition: protocol.Table) -> Iterator[Outcome]:
@@ -48,17 +52,51 @@ def _loses_gpu(case: Case) -> bool:
     return "KERNEL_FAULT" in statuses and "OK" in statuses[statuses.index("KERNEL_FAULT") :]
 
 
-def gaps(cases: list[Case], definition: protocol.Table) -> list[str]:
-    seen = {outcome for case in cases for outcome in _outcomes(case)}
-    required = set(definition["requirements"]["device"])
-    tested = {name for case in cases for name in requirements(case, definition)}
-    problems = {
-        "is never a case's step": {" > ".join(pair) for pair in expected(definition) - seen},
-        "has no case": required - tested,
-        "is no requirement": tested - required,
+def _shows_state(step: Step) -> bool:
+    command = command_of(step.operation)
+    return command["op"] in ("READ", "MMIO_READ", "CH_MEASURE") and command["size"] > 0
+
+
+def _unprobed(case: Case) -> bool:
+    refused = case.step.answer.status != "OK" and case.action != "ERROR_REGISTER"
+    return refused and not any(map(_shows_state, case.probes))
+
+
+def _named(problems: dict[str, set[str]]) -> list[str]:
+    return [f"{name} {problem}" for problem, names in problems.items() for name in sorted(names)]
+
+
+def _unsound(cases: list[Case]) -> dict[str, set[str]]:
+    return {
         "expects noise": {
             case.name for case in cases if any(_NOISE in s.answer.results for s in case.steps())
         },
         "goes on after a kernel's fault": {case.name for case in cases if _loses_gpu(case)},
+        "does not look at the state after a refusal": {c.name for c in cases if _unprobed(c)},
     }
-    return [f"{name} {problem}" for problem, names in problems.items() for name in sorted(names)]
+
+
+def gaps(cases: list[Case], definition: protocol.Table) -> list[str]:
+    seen = {outcome for case in cases for outcome in _outcomes(case)}
+    required = set(definition["requirements"]["device"])
+    tested = {name for case in cases for name in requirements(case, definition)}
+    lines = (case_line(case, definition) for case in cases)
+    always = {name for line in lines if "features" not in line for name in line["requirements"]}
+    problems = {
+        "is never a case's step": {" > ".join(pair) for pair in expected(definition) - seen},
+        "has no case": required - tested,
+        "has only cases that a device may skip": (required & tested) - always - _OPTIONAL,
+        "is no requirement": tested - required,
+    }
+    return _named(problems | _unsound(cases))
+
+
+def walk_gaps(walks: list[Walk]) -> list[str]:
+    """A walk must not be mostly refusals, and each of its moves must be as sound as a case."""
+
+    def progress(walk: Walk) -> float:
+        return sum(move.step.answer.status == "OK" for move in walk) / len(walk)
+
+    stuck = {walk[0].name for walk in walks if progress(walk) < _LEAST_PROGRESS}
+    moves = [move for walk in walks for move in walk]
+    return _named({"is refused too often": stuck} | _unsound(moves))

@@ -117,11 +117,11 @@ def test_every_requirement_is_covered():
 
 def test_names_are_unique_and_most_cases_need_no_feature():
     assert len({case["name"] for case in CASES}) == len(CASES)
-    assert sum(not case["features"] for case in CASES) >= 1000
+    assert sum(not case.get("features", ()) for case in CASES) >= 1000
 
 
 def test_each_variant_has_cases():
-    features = {feature for case in CASES for feature in case["features"]}
+    features = {feature for case in CASES for feature in case.get("features", ())}
     assert sum(feature.startswith("variant:") for feature in features) == 60
 
 

@@ -53,7 +53,7 @@ class Driver:
         self,
         session: Session,
         model: Model,
-        cells: str = "narrow",
+        cells: str | int = "narrow",
         *,
         images: Iterable[int] = (),
         big: bool = False,

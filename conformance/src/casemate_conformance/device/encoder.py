@@ -2,20 +2,17 @@
 
 import struct
 from collections.abc import Callable
+from urllib.parse import unquote_to_bytes
 
 from .. import wire
 from ..keys import Key
 from ..wire import CONSTANTS, ENUMS, LAYOUT_OF, LAYOUTS, Fields
-from . import attestation
+from . import attestation, damage
 from .contents import Contents
 from .keyring import Keyring
 from .notation import NO_TAG, Term, covered
 from .placement import U32_MAX, U64_MAX, Placement, counter
 
-_UNKNOWN_OPCODE = 0x7F
-_UNKNOWN_KIND = 3
-_UNKNOWN_PAGE_SIZE = 2
-_PAGE_NUMBER_BYTES = 4
 _COUNTER_FIELDS = {"SEALED": "sequence", "CH_CREATE": "incarnation"}
 _LIMITS = {
     **dict.fromkeys(("READ", "WRITE", "MMIO_READ", "MMIO_WRITE"), "MAX_INLINE_BYTES"),
@@ -29,43 +26,20 @@ MOVE_BLOCK = (8, 4, 2)
 _DIMENSIONS = ("grid-x", "grid-y", "grid-z", "block-x", "block-y", "block-z")
 
 
-def _flip(data: bytes, index: int) -> bytes:
-    altered = bytearray(data)
-    altered[index] ^= 1
-    return bytes(altered)
+def _as_tagged(term: Term) -> Term:
+    """The message that its tag was made for."""
+    tag = term.get("tag", NO_TAG)
+    if tag == NO_TAG or (tag["counter"] == term["counter"] and tag["covers"] == covered(term)):
+        return term
+    original: Term = term | tag["covers"] | {"counter": tag["counter"]}
+    return original
 
 
-def _seal(
-    key: Key, nonce: int, associated: bytes, text: bytes, flaws: frozenset[str]
-) -> tuple[bytes, bytes]:
-    if "altered-body" in flaws and not text:
-        associated = _flip(associated, LAYOUTS["Header"].size)
-    ciphertext, tag = key.seal(nonce, associated, text)
-    if "altered-body" in flaws and text:
-        ciphertext = _flip(ciphertext, -1)
-    return ciphertext, _flip(tag, -1) if "altered-tag" in flaws else tag
-
-
-def _malform(term: Term, data: bytes) -> bytes:
-    layout, flaws = LAYOUT_OF[term["op"]], term["flaws"]
-    if "reserved" in flaws:
-        data = _flip(data, layout.spans["reserved"].stop - 1)
-    if "short" in flaws:
-        data = data[:-_PAGE_NUMBER_BYTES] if "tail" in flaws else data[: layout.size - 1]
-    if "long" in flaws:
-        data += b"\0"
-    if "extra-page" in flaws:
-        count = layout.unpack(data)[0]["count"]
-        data = data.ljust(layout.size + (count + 1) * _PAGE_NUMBER_BYTES, b"\0")
-    if "oversize" in flaws:
-        data = data.ljust(CONSTANTS["MAX_MESSAGE_BYTES"] + 1, b"\0")
-    opcode = ENUMS["Opcode"]["REPLY" if "reply-opcode" in flaws else term["op"]]
-    header = wire.header(
-        opcode=_UNKNOWN_OPCODE if "unknown-opcode" in flaws else opcode,
-        size=len(data) + ("size" in flaws),
-        version=CONSTANTS["VERSION"] + ("version" in flaws),
-    )
-    return header[:-1] if "no-header" in flaws else header + data[len(header) :]
+def _enum(enum: str, name: str, flaws: frozenset[str]) -> int:
+    """An unknown value is the one after the last, unless a flaw gives another."""
+    values = ENUMS[enum]
+    known = values.get(name.upper())
+    return damage.number(flaws, "value", max(values.values()) + 1) if known is None else known
 
 
 def _shape(threads: int, flaws: frozenset[str], limits: Fields) -> Fields:
@@ -74,6 +48,11 @@ def _shape(threads: int, flaws: frozenset[str], limits: Fields) -> Fields:
     shared, past = U32_MAX if "shared" in flaws else 0, "past-limit" in flaws
     if "most-threads" in flaws:
         sizes |= {"block-x": limits["threads"] + past, "block-y": 1, "block-z": 1}
+    if doubled := flaws & {"two-rows", "two-layers"}:
+        sizes |= {
+            "block-x": limits["threads"],
+            "block-y" if "two-rows" in doubled else "block-z": 2,
+        }
     if "most-shared" in flaws:
         shared = limits["shared_bytes"] + past
     if "no-threads" in flaws:
@@ -113,23 +92,25 @@ class Encoder:
 
     def message(self, term: Term, context: int = 0) -> bytes:
         """`context` is that of the key which seals it, and gives a kernel's pointers their base."""
+        flaws = term["flaws"]
+        if flaws and damage.is_exact(flaws):
+            whole = self.message(_as_tagged(term) | {"flaws": frozenset()}, context)
+            return damage.exactly(whole, flaws, framed="size" not in flaws)
         fields = self.fields(term, context)
         if term.get("tag", NO_TAG) != NO_TAG:
             fields |= self._sealed(term, fields)
         data = wire.message(term["op"], **fields)
-        return _malform(term, data) if term["flaws"] else data
+        return damage.malformed(term["op"], data, flaws) if flaws else data
 
     def _sealed(self, term: Term, fields: Fields) -> Fields:
         """The tag of the message as it was made, before the driver changed any of it."""
         tag, flaws = term["tag"], term["flaws"]
         key, nonce = self._keyring.key(tag["key"]), counter(tag["counter"])
-        original, made = term, fields
-        if tag["covers"] != covered(term) or tag["counter"] != term["counter"]:
-            original = term | tag["covers"] | {"counter": tag["counter"]}
-            made = self.fields(original)
+        original = _as_tagged(term)
+        made = fields if original is term else self.fields(original)
         associated = LAYOUT_OF[original["op"]].before_tag(wire.message(original["op"], **made))
         text = made["tail"] if original["op"] == "SEALED" else b""
-        ciphertext, sealed_tag = _seal(key, nonce, associated, text, flaws)
+        ciphertext, sealed_tag = damage.sealed(key, nonce, associated, text, flaws)
         if term["op"] != "SEALED":
             return {"tag": sealed_tag}
         if fields["tail"] != text:
@@ -148,8 +129,7 @@ class Encoder:
         if "module" in names:
             fields["module"] = self._place.module(term["module"])
         if "page_size" in names:
-            name = term["page_size"].upper()
-            fields["page_size"] = ENUMS["PageSize"].get(name, _UNKNOWN_PAGE_SIZE)
+            fields["page_size"] = _enum("PageSize", term["page_size"], term["flaws"])
         if "tag" in names:
             fields[_COUNTER_FIELDS.get(term["op"], "counter")] = counter(term["counter"])
         return fields
@@ -191,7 +171,7 @@ class Encoder:
             case "LOAD_AUTH_DEC":
                 return {"measurement": counter(term["measurement"])}
             case "FIND_KERNEL":
-                return {"tail": term["kernel"].encode()}
+                return {"tail": unquote_to_bytes(term["kernel"])}
             case "LAUNCH":
                 return self._launch(term, context)
             case "SEALED":
@@ -199,18 +179,25 @@ class Encoder:
         return {}
 
     def _create(self, term: Term) -> Fields:
-        no_suite, weak_key = "no-suite" in term["flaws"], "weak-key" in term["flaws"]
+        flaws, suites = term["flaws"], attestation.OFFERED_SUITES
+        if "no-suite" in flaws:
+            suites = damage.number(flaws, "value", attestation.UNKNOWN_SUITE)
+        weak, runtime = "weak-key" in flaws, term.get("runtime_key", 0)
         return {
-            "kind": ENUMS["ChannelKind"].get(term["kind"].upper(), _UNKNOWN_KIND),
+            "kind": _enum("ChannelKind", term["kind"], flaws),
             "context": self._keyring.identity(term["context"]),
             "descriptor_page": self._place.page(term.get("descriptor", 0)),
             "directory_page": self._place.page(term.get("directory", 0)),
-            "suites": attestation.UNKNOWN_SUITE if no_suite else attestation.OFFERED_SUITES,
-            "runtime_key": 0 if weak_key else self._public_key(term.get("runtime_key", 0)),
+            "suites": suites,
+            "runtime_key": damage.weak_key(flaws) if weak else self._public_key(runtime),
         }
 
     def _launch(self, term: Term, context: int) -> Fields:
-        flaws, name, base = term["flaws"], term["kernel"].encode(), self._keyring.base(context)
+        flaws, name, base = (
+            term["flaws"],
+            unquote_to_bytes(term["kernel"]),
+            self._keyring.base(context),
+        )
         size = term["size"] * self._contents.cell_size(term.get("image", 0))
         to, source = ((base + self._virtual_address(term, end)) & U64_MAX for end in ("to", "from"))
         # With too few threads, the kernel is told of more bytes than they can move.
@@ -240,9 +227,9 @@ class Encoder:
         if "longest" in flaws:
             return int(CONSTANTS["MAX_MESSAGE_BYTES"] - LAYOUT_OF[term["op"]].size)
         if "high-size" in flaws:
-            return 2**63 + cell
+            return (1 << damage.number(flaws, "power", 63)) + cell
         if starts := [term[field] for field in _STARTS.get(term["op"], ())]:
-            return int(cells * cell + self._place.middles(starts, cells))
+            return cell if term.get("image") else self._place.extent(starts, cells)
         return int(cells * cell if cells <= self._place.model.max_cells else CONSTANTS[limit] + 1)
 
     def inline_data(self, term: Term) -> bytes:
@@ -265,4 +252,6 @@ class Encoder:
         if term["direction"] == "CLEAR":
             return text
         binding = self.binding(term["direction"], term, len(text))
-        return b"".join(_seal(*binding, text, term["flaws"]))
+        if damage.is_exact(term["flaws"]):
+            return damage.exactly(self.chunk(term | {"flaws": frozenset()}), term["flaws"])
+        return b"".join(damage.sealed(*binding, text, term["flaws"]))

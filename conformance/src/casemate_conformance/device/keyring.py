@@ -25,15 +25,18 @@ class Keyring:
         return self._contexts
 
     def identity(self, context: int) -> int:
-        """Only a quote tells it. For others, guess as if the device counted its contexts."""
+        """Only a quote tells it. For others, guess as if the device counted its contexts.
+
+        A guess is never the identity of another context. Nor is that of one which ended in a reset,
+        although a device with a new attestation key may give it out again.
+        """
         if context == 0:
             return 0
-        if context in self._secrets:
-            return self._secrets[context].identity
-        taken = {0, *(secret.identity for secret in self._secrets.values())}
-        known = max(self._secrets, default=0)
-        guess = (self.identity(known) + counter(context) - known) & U64_MAX
-        while guess in taken:
+        holders = {secret.identity: number for number, secret in self._secrets.items()}
+        known = context if context in self._secrets else max(self._secrets, default=0)
+        start = self._secrets[known].identity if known else 0
+        guess = (start + counter(context) - known) & U64_MAX
+        while guess == 0 or holders.get(guess, context) != context:
             guess = (guess + 1) & U64_MAX
         return guess
 

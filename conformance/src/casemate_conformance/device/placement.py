@@ -1,6 +1,5 @@
 """Maps the model's small numbers onto the boundaries of a real device."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -9,12 +8,13 @@ from ..jsonlines import Object
 from ..wire import CONSTANTS, LAYOUTS
 
 NARROW_CELL_BYTES = 19  # more than a cipher block, and odd, so that the last cell is not aligned
+PAGE_NUMBER_BYTES = 4
 HIGH = 1_000_000  # stands for the high bits of a number
 TOP = 2 * HIGH  # stands for the last counter
 
 U32_MAX, U64_MAX = 2**32 - 1, 2**64 - 1
 _FAR_PAGE = U32_MAX - 1  # the very last means "no page"
-_TOP_BIT = 2**63
+_LONGEST_LIST = (CONSTANTS["MAX_MESSAGE_BYTES"] - LAYOUTS["ChPte"].size) // PAGE_NUMBER_BYTES
 _SCALED = ("unprotected_pages", "protected_pages", "table_entries")
 _REGIONS = ("unprotected_pages", "protected_pages", "hidden_pages")
 
@@ -35,8 +35,10 @@ class Model(NamedTuple):
 
 
 def counter(number: int) -> int:
-    high, low = divmod(number, HIGH)
-    return U64_MAX if number >= TOP else (high << 32) + low
+    """A number near HIGH is as near to 2^32, and one near TOP to the last counter."""
+    if number < HIGH // 2:
+        return number
+    return number - HIGH + 2**32 if number < TOP - HIGH // 2 else U64_MAX - max(TOP - number, 0)
 
 
 def _geometry(hello: Object) -> dict[str, int]:
@@ -56,13 +58,14 @@ class Placement:
     So the model's first and last are the device's, and one past the end is one past its end.
     Anything further becomes a number that provokes an overflow. A page of the model is a `run` of
     real ones: enough to hold `image_bytes` in a cell and, with `big`, to make up half a big page.
+    `cells` is their size in bytes or a word for it, as in docs/models-vectors.md.
     """
 
     def __init__(
         self,
         model: Model,
         hello: Object,
-        cells: str = "narrow",
+        cells: str | int = "narrow",
         *,
         image_bytes: int = 0,
         big: bool = False,
@@ -78,6 +81,11 @@ class Placement:
         self._big_pages = self.geometry["big_page_bytes"] // page_bytes
         unit = self._big_pages // model.big_pages if big else 1
         self.run = unit * max(1, -(-2 * image_bytes // (unit * page_bytes)))
+        self._scaled = _SCALED
+        if cells == "table":
+            self._scaled = ("protected_pages", "table_entries")
+            room = (self.geometry[name] // getattr(model, name) for name in self._scaled)
+            self.run = max(min(*room, _LONGEST_LIST // model.table_entries) // unit, 1) * unit
         self._run_bytes = self.run * page_bytes
         self._real = self.geometry | {"modules": CONSTANTS["MAX_MODULES"]}
         for name in Model._fields[:6]:
@@ -85,11 +93,15 @@ class Placement:
         largest_chunk = min(
             self.geometry["host_bytes"] - CONSTANTS["TAG_BYTES"], CONSTANTS["MAX_CHUNK_BYTES"]
         )
-        self.cell_bytes: int = {
+        named = {
             "narrow": NARROW_CELL_BYTES,
+            "table": NARROW_CELL_BYTES,
             "wide": CONSTANTS["MAX_INLINE_BYTES"] // 2,
             "bulk": min(self._run_bytes, largest_chunk) // 2,
-        }[cells]
+        }
+        self.cell_bytes: int = cells if isinstance(cells, int) else named[cells]
+        self._real_pages = sum(self.geometry[region] for region in _REGIONS)
+        self._real_virtual_pages = self._real["directory_entries"] * self._real["table_entries"]
         self._virtual_pages = model.directory_entries * model.table_entries
 
     def _require(self, name: str, least: int) -> None:
@@ -97,10 +109,12 @@ class Placement:
             raise CaseError(f"the hello's device.{name} is {value}; it must be {least} or more")
 
     def _scale(self, field: str) -> int:
-        return self.run if field in _SCALED else 1
+        return self.run if field in self._scaled else 1
 
     def _spread(self, field: str, index: int) -> int:
         model: int = getattr(self.model, field)
+        if index >= HIGH:
+            return _aliased(index, lambda low: self._spread(field, low), self._real[field], 32)
         if index > model:
             return U32_MAX
         first = index - index % self._together if field in _SCALED else index
@@ -121,6 +135,8 @@ class Placement:
         """The first real page of its run."""
         if page < 0:
             return int(CONSTANTS["NO_PAGE"])
+        if page >= HIGH:
+            return _aliased(page, self.page, self._real_pages, 32)
         start = 0
         for region in _REGIONS:
             if page < getattr(self.model, region):
@@ -131,7 +147,7 @@ class Placement:
 
     def virtual_page(self, page: int) -> int:
         if page >= HIGH:
-            return _TOP_BIT + self.virtual_page(page - HIGH)
+            return _aliased(page, self.virtual_page, self._real_virtual_pages, 64)
         if page > self._virtual_pages:
             return U64_MAX
         index, entry = divmod(page, self.model.table_entries)
@@ -170,43 +186,70 @@ class Placement:
             return U64_MAX if self.page(page) == _FAR_PAGE else self.page(page)
 
         # An access that starts further on is refused wherever it ends.
-        return self._address(page_of, self.model.unprotected_pages, cell, cells)
+        return self._address(page_of, self.model.unprotected_pages, self._real_pages, cell, cells)
 
     def virtual_address(self, cell: int, cells: int = 1) -> int:
-        return self._address(self.virtual_page, self._virtual_pages, cell, cells)
+        return self._address(
+            self.virtual_page, self._virtual_pages, self._real_virtual_pages, cell, cells
+        )
 
-    def _address(self, page_of: Callable[[int], int], end: int, cell: int, cells: int) -> int:
+    def _offset(self, cell: int) -> int:
+        """A page's cells are the first and the last bytes of each of its equal parts."""
+        part, last = divmod(cell % self.model.page_cells, 2)
+        parts = max(self.model.page_cells // 2, 1)
+        return (part + last) * self._run_bytes // parts - last * self.cell_bytes
+
+    def _address(
+        self, page_of: Callable[[int], int], end: int, real_end: int, cell: int, cells: int
+    ) -> int:
         def start(cell: int) -> int:
-            page, last = divmod(cell, self.model.page_cells)
-            address = page_of(page) * self.geometry["page_bytes"]
-            return address + (self._run_bytes - self.cell_bytes if last else 0)
+            page = cell // self.model.page_cells
+            return page_of(page) * self.geometry["page_bytes"] + self._offset(cell)
 
         if cell >= HIGH:
-            return _TOP_BIT + start(cell - HIGH)
+            return _aliased(cell, start, real_end * self.geometry["page_bytes"], 64)
         if cell < end * self.model.page_cells and cells <= self.model.max_cells:
             _check_adjacent(cell, cells, start, self.cell_bytes)
         return min(start(cell), U64_MAX + 1 - self.cell_bytes)
 
-    def middles(self, starts: Sequence[int], cells: int) -> int:
-        """The bytes of a virtual range that are in none of its cells, as it has whole pages.
+    def extent(self, starts: Sequence[int], cells: int) -> int:
+        """The bytes of a virtual range, from the start of its first cell to the end of its last.
 
         The range must be as long from each of the starts that lies in the address space.
         """
-        per_page, counts = self.model.page_cells, set()
-        for start in starts:
-            pages = Counter(cell // per_page for cell in range(start, start + cells))
-            if inside := [page for page in pages if page < self._virtual_pages]:
-                _check_adjacent(inside[0], len(inside), self.virtual_page, self.run)
-                counts.add(sum(held == per_page for held in pages.values()))
-        if len(counts) > 1:
+        per_page, sizes = self.model.page_cells, set()
+        for first in starts:
+            if not cells or first >= self._virtual_pages * per_page:
+                continue
+            last = first + cells - 1
+            pages = range(first // per_page, last // per_page + 1)
+            inside = min(len(pages), self._virtual_pages - pages.start)
+            _check_adjacent(pages.start, inside, self.virtual_page, self.run)
+            whole = (len(pages) - 1) * self._run_bytes
+            sizes.add(whole + self._offset(last) + self.cell_bytes - self._offset(first))
+        if len(sizes) > 1:
             raise ValueError(f"the {cells} cells from each of {starts} differ in length")
-        return max(counts, default=0) * (self._run_bytes - per_page * self.cell_bytes)
+        return max(sizes, default=cells * self.cell_bytes)
 
     def host_address(self, place: str, size: int) -> int:
         """Where so many bytes start."""
         last = max(self.geometry["host_bytes"] - size, 0)
         far = U64_MAX + 1 - max(size, 1)
-        return {"first": 0, "last": last, "beyond": last + 1, "far": far}[place]
+        places = {"first": 0, "last": last, "beyond": last + 1, "far": far}
+        above = _power_above(self.geometry["host_bytes"])
+        return (places | {"next-bit": above, "bit-32": max(above, 2**32)})[place]
+
+
+def _power_above(limit: int) -> int:
+    """The least power of two that is not below the limit."""
+    return 1 << (limit - 1).bit_length()
+
+
+def _aliased(number: int, place: Callable[[int], int], limit: int, bits: int) -> int:
+    """A good number with a high bit set, which puts it at or past the device's limit."""
+    high, low = divmod(number, HIGH)
+    bit = {3: 0, 4: 16, 5: 32}.get(high, bits - 1)
+    return min(place(low) + max(1 << bit, _power_above(limit)), (1 << bits) - 2)
 
 
 def _check_adjacent(first: int, count: int, place: Callable[[int], int], step: int) -> None:
