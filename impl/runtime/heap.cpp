@@ -137,6 +137,7 @@ void Heap::free(std::uint64_t pointer) {
   }
   manager_.health().guard([&] {
     streams_.synchronize_all();
+    streams_.manage([] {});  // for another thread's measurement, which may be of this range
     const std::lock_guard lock(mutex_);
     const std::uint64_t size = round_up(allocation.mapped(), alignment);
     auto& [start, slab] = *slab_of(address);
