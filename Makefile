@@ -40,7 +40,7 @@ C_SOURCES = $(shell find impl -type f -regex '.*\.\(c\|cpp\|h\|hip\|hpp\)')
 
 .PHONY: help conformance test bench check traces proofs transitions vectors cuda amd amd-build \
         audit emulate mutants docs lint install setup clean drift-protocol drift-device \
-        drift-cipher wave-32 wave-64 test-audit test-cpp test-impl test-tools test-traces nist \
+        drift-runtime drift-cipher wave-32 wave-64 test-audit test-cpp test-impl test-tools test-traces nist \
         explore test-explore \
         ruff mypy clang-format clang-tidy sanitize fuzz soak FORCE
 
@@ -52,7 +52,8 @@ help: ## List the targets.
 
 conformance: install ## Build for this machine, run the suite, write build/report/.
 	@rm -rf build/report
-	.venv/bin/casemate-conform --profile cipher --profile device --report build/report $(ARGS)
+	.venv/bin/casemate-conform --profile cipher --profile device --profile runtime \
+	  --report build/report $(ARGS)
 
 explore: install .venv/test.installed ## Drive this machine's build with random, hostile walks.
 	.venv/bin/casemate-conform explore --out build/explore.jsonl $(or $(ARGS),--seed 1 --steps 2000)
@@ -85,6 +86,7 @@ vectors: system-java system-coq $(TLC) .venv/runner.installed ## Make the vector
 	$(PY) -m tools.protocol
 	$(PY) -m tools.check_models --write
 	$(PY) -m tools.device_vectors
+	$(PY) -m tools.runtime_vectors
 	$(PY) -m tools.cipher_vectors
 
 # These two builds are for their kernels, which are optimised all the same.
@@ -141,6 +143,9 @@ drift-protocol: .venv/runner.installed
 
 drift-device: system-java $(TLC) .venv/runner.installed
 	$(PY) -m tools.device_vectors --check
+
+drift-runtime: system-java $(TLC) .venv/runner.installed
+	$(PY) -m tools.runtime_vectors --check
 
 drift-cipher: system-coq .venv/runner.installed
 	$(PY) -m tools.cipher_vectors --check

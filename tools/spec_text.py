@@ -38,7 +38,7 @@ def modules() -> dict[str, str]:
     return {
         path.stem: path.read_text(encoding="utf-8")
         for path in paths
-        if path.parent.name not in ("vectors", "traces", "transitions")
+        if path.parent.name not in ("vectors", "runtime_vectors", "traces", "transitions")
     }
 
 

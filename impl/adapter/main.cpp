@@ -6,9 +6,15 @@
 #include "adapter/cipher_profile.hpp"
 #include "adapter/device_profile.hpp"
 #include "adapter/options.hpp"
+#include "adapter/runtime_profile.hpp"
 #include "adapter/server.hpp"
 
 namespace {
+
+// Adapters share nothing but a log, so several may run at once. These bound their memory, and the
+// contexts among which a GPU must switch.
+constexpr unsigned cpu_instances = 4;
+constexpr unsigned gpu_instances = 2;
 
 constexpr const char* usage =
     "usage: casemate-adapter [--log FILE | --geometry JSON] [OPTION NUMBER]...\n"
@@ -58,9 +64,12 @@ int main(int argc, char** argv) {
     platform::Gpu& real = platform::open();
     platform::Gpu& gpu =
         words.empty() ? real : platform::open_as(adapter::apply_options(real.properties(), words));
-    adapter::serve(gpu.properties(),
+    const bool on_cpu = gpu.properties().backend == platform::Backend::cpu;
+    const unsigned instances = on_cpu ? cpu_instances : gpu_instances;
+    adapter::serve(gpu.properties(), log.is_open() ? 1 : instances,
                    {adapter::cipher_profile(gpu),
-                    adapter::device_profile(gpu, log.is_open() ? &log : nullptr, geometry)},
+                    adapter::device_profile(gpu, log.is_open() ? &log : nullptr, geometry),
+                    adapter::runtime_profile()},
                    std::cin, std::cout);
   } catch (const std::exception& error) {
     std::cerr << "casemate-adapter: " << error.what() << '\n';

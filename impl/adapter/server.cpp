@@ -37,11 +37,13 @@ const char* code(const std::exception& error) {
   return "INTERNAL";
 }
 
-Json hello(const platform::Properties& gpu, const std::vector<Profile>& profiles) {
+Json hello(const platform::Properties& gpu, unsigned instances,
+           const std::vector<Profile>& profiles) {
   Json reply = {{"version", protocol_version},
                 {"name", "casemate"},
                 {"backend", platform::name(gpu.backend)},
                 {"hardware", gpu.name},
+                {"instances", instances},
                 {"profiles", Json::array()},
                 {"features", Json::array()}};
   for (const Profile& profile : profiles) {
@@ -52,10 +54,9 @@ Json hello(const platform::Properties& gpu, const std::vector<Profile>& profiles
   return reply;
 }
 
-Json answer(const platform::Properties& gpu, const std::vector<Profile>& profiles,
-            const Request& request) {
+Json answer(const Json& greeting, const std::vector<Profile>& profiles, const Request& request) {
   const std::string& op = request.text("op");
-  if (op == "hello") return hello(gpu, profiles);
+  if (op == "hello") return greeting;
   for (const Profile& profile : profiles) {
     const auto found = profile.operations.find(op);
     if (found != profile.operations.end()) return found->second(request);
@@ -95,13 +96,14 @@ Json error_reply(const std::exception& error) {
           {"message", std::string_view(error.what()).substr(0, max_message_bytes)}};
 }
 
-void serve(const platform::Properties& gpu, const std::vector<Profile>& profiles, std::istream& in,
-           std::ostream& out) {
+void serve(const platform::Properties& gpu, unsigned instances,
+           const std::vector<Profile>& profiles, std::istream& in, std::ostream& out) {
+  const Json greeting = hello(gpu, instances, profiles);
   LineReader lines(in);
   while (out && !lines.at_end()) {
     Json reply;
     try {
-      reply = answer(gpu, profiles, Request(lines.next()));
+      reply = answer(greeting, profiles, Request(lines.next()));
     } catch (const std::exception& error) {
       reply = error_reply(error);
     }

@@ -14,7 +14,8 @@ namespace casemate::adapter {
 Json error_reply(const std::exception& error);
 
 // Answers "hello" and the profiles' operations until the input ends or the output is closed.
-void serve(const platform::Properties& gpu, const std::vector<Profile>& profiles, std::istream& in,
-           std::ostream& out);
+// The hello allows so many `instances` of this program at once.
+void serve(const platform::Properties& gpu, unsigned instances,
+           const std::vector<Profile>& profiles, std::istream& in, std::ostream& out);
 
 }  // namespace casemate::adapter

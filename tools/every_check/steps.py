@@ -27,8 +27,8 @@ _SUITE = ("impl", _PACKAGE)
 _MUTANTS = (*_SUITE, "tools/mutants", "tools/paths.py", "tools/toml_file.py")
 
 # The compiler keeps each part to those that it links, and the adapter links none of these.
-_NOT_THE_ADAPTER = _parts("api", "daemon", "driver", "examples", "python", "runtime", "tests")
-_NOT_THE_CIPHER = (*_NOT_THE_ADAPTER, *_parts("device", "transport", "wire"))
+_NOT_THE_ADAPTER = _parts("api", "daemon", "driver", "examples", "python", "tests")
+_NOT_THE_CIPHER = (*_NOT_THE_ADAPTER, *_parts("device", "runtime", "transport", "wire"))
 _NOT_EMULATED = tuple(part for part in _NOT_THE_CIPHER if part != "impl/tests")
 _NOT_SANITIZED = _parts("adapter", "examples", "lab", "python", "tests/python")
 
@@ -58,6 +58,7 @@ STEPS = (
     Step("wave-32", inputs=_SUITE, ignored=_NOT_THE_CIPHER, needs=("install",)),
     Step("wave-64", inputs=_SUITE, ignored=_NOT_THE_CIPHER, needs=("install",)),
     Step("drift-device", inputs=("spec", "tools", _PACKAGE)),
+    Step("drift-runtime", inputs=("spec", "tools", _PACKAGE)),
     Step("drift-cipher", inputs=("proofs", "tools", _PACKAGE), needs=("proofs",)),
     Step("transitions", inputs=("proofs", "spec", "tools"), needs=("proofs",)),
     Step("traces", inputs=_DEVICE, ignored=_NOT_THE_ADAPTER, needs=("install",)),

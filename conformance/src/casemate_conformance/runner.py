@@ -15,7 +15,7 @@ from .results import Result, Status, failure, result
 from .session import RunCase, Session
 
 # Each is a module of this package with a `run_case`, a folder of vectors and a schema.
-PROFILES = ("cipher", "device")
+PROFILES = ("cipher", "device", "runtime")
 
 
 def judge(case: Case) -> RunCase:

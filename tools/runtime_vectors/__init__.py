@@ -1,0 +1,1 @@
+"""Makes the `runtime` vectors from the TLA+ models with TLC."""
