@@ -112,23 +112,32 @@ def requirements(case: Case, definition: protocol.Table) -> list[str]:
     return sorted({*case.requirements, *implied} - {None})
 
 
-def _line(case: Case, tested: list[str], steps: list[Step], script: Object) -> Object:
-    used = [each for step in steps for each in terms(step.operation)]
+def _terms_of(steps: list[Step]) -> list[Term]:
+    return [each for step in steps for each in terms(step.operation)]
+
+
+def optional_features(case: Case, steps: list[Step]) -> list[str]:
+    """Those that a device needs for these steps, in the case's model."""
     needed = features({"device": Model(*case.geometry)._asdict()}) & {ROOMY}
-    needed |= {BIG_PAGES for each in used if each.get("page_size") == "big"}
+    needed |= {BIG_PAGES for each in _terms_of(steps) if each.get("page_size") == "big"}
+    return sorted(needed)
+
+
+def _line(case: Case, tested: list[str], steps: list[Step], script: Object) -> Object:
+    values = {value for each in _terms_of(steps) for value in each.get("data", ())}
     fields = {
         "name": case.name,
         "requirements": tested,
-        "features": sorted(needed),
+        "features": optional_features(case, steps),
         "after": case.scene.name if case.scene else None,
         "geometry": None if case.scene else case.geometry,
         "cells": None if case.cells == "narrow" else case.cells,
-        "images": sorted({value for each in used for value in each.get("data", ())} & set(IMAGES)),
+        "images": sorted(values & IMAGES.keys()),
     }
     return {k: v for k, v in (fields | script).items() if v}
 
 
-def case_line(case: Case, definition: protocol.Table) -> Object:
+def _case_line(case: Case, definition: protocol.Table) -> Object:
     path, probes = list(map(str, case.path)), list(map(str, case.probes))
     script = {"path": path, "step": str(case.step), "probes": probes}
     return _line(case, requirements(case, definition), case.steps(), script)
@@ -151,7 +160,7 @@ def lines(cases: list[Case], definition: protocol.Table) -> list[Object]:
     def order(case: Case) -> tuple[float, str]:
         return len(case.lead()) if "/scene/" in case.name else float("inf"), case.name
 
-    made = [case_line(case, definition) for case in sorted(cases, key=order)]
+    made = [_case_line(case, definition) for case in sorted(cases, key=order)]
     _share_probes(made)
     return made
 
@@ -166,7 +175,8 @@ def _share_probes(lines: list[Object]) -> None:
 
     by_name = {line["name"]: line for line in lines}
     endings = [ending(line) for line in lines]
-    counts, numbers = Counter(endings), {}
+    counts = Counter(endings)
+    numbers: dict[tuple[str, tuple[str, ...]], int] = {}
     for line, (scene, probes) in zip(lines, endings, strict=True):
         if scene and probes and counts[scene, probes] > 1:
             shared = by_name[scene].setdefault("shared_probes", [])

@@ -6,7 +6,7 @@ from casemate_conformance.device.notation import Step, command_of
 
 from .. import protocol
 from ..spec_text import ENVELOPES, Outcome, device_outcomes
-from .cases import Case, Walk, case_line, requirements, terms
+from .cases import Case, Walk, optional_features, requirements, terms
 
 _ANY_MESSAGE = {"BAD_CHANNEL", "NO_CHANNEL", "BAD_LENGTH", "BAD_VERSION", "BAD_OPCODE", "FAULTED"}
 _NOISE = -2
@@ -80,8 +80,8 @@ def gaps(cases: list[Case], definition: protocol.Table) -> list[str]:
     seen = {outcome for case in cases for outcome in _outcomes(case)}
     required = set(definition["requirements"]["device"])
     tested = {name for case in cases for name in requirements(case, definition)}
-    lines = (case_line(case, definition) for case in cases)
-    always = {name for line in lines if "features" not in line for name in line["requirements"]}
+    plain = (case for case in cases if not optional_features(case, case.steps()))
+    always = {name for case in plain for name in requirements(case, definition)}
     problems = {
         "is never a case's step": {" > ".join(pair) for pair in expected(definition) - seen},
         "has no case": required - tested,

@@ -1,19 +1,22 @@
 """The generator must notice a gap, and an erratum that the paper's device would pass."""
 
+from dataclasses import replace
+
 import pytest
 
 from casemate_conformance.device.notation import Step
-from tools import protocol
+from tools import protocol, tlc
 from tools.device_vectors import cases, counterexamples, coverage
 from tools.tla_values import Set
 
 DEFINITION = protocol.load()
+GEOMETRY = [2, 24, 1, 3, 8, 6, 2, 2, 2, 2]
 FAULT = "@1 SEALED (LAUNCH 0 move 0 2 1) #1 by=1.1.1 >> KERNEL_FAULT"
 
 
 def case(action, step, *probes):
     steps = Step.parse(step), [Step.parse(probe) for probe in probes]
-    return cases.Case("device/x", None, [], "narrow", [], action, [], *steps)
+    return cases.Case("device/x", None, GEOMETRY, "narrow", [], action, [], *steps)
 
 
 @pytest.mark.parametrize(
@@ -74,3 +77,46 @@ def test_an_erratum_turns_on_the_step_that_differs_and_must_have_one():
     assert (str(centred.step), list(map(str, centred.steps()))) == (steps[1], steps)
     with pytest.raises(SystemExit, match="passes device/x"):
         counterexamples.centred(case("RESET", *steps), 0, [])
+
+
+def test_a_refusal_with_no_look_at_the_state_is_named():
+    refusal, gap = (
+        "CH_PDE 1 0 4 > WRONG_KIND",
+        "device/x does not look at the state after a refusal",
+    )
+    for probes, looks in [((), False), ((refusal,), False), (("@1 READ 0 1 > NOT_MAPPED",), True)]:
+        assert (gap not in coverage.gaps([case("", refusal, *probes)], DEFINITION)) == looks
+
+
+def test_a_requirement_that_only_big_pages_test_is_named():
+    big, small = (case("", f"CH_PDE 1 0 4{size} > OK") for size in (" page_size=big", ""))
+    gap = "CH-PDE has only cases that a device may skip"
+    assert gap in coverage.gaps([big], DEFINITION)
+    assert gap not in coverage.gaps([big, small], DEFINITION)
+
+
+def test_a_walk_that_is_mostly_refused_is_named():
+    good = case("", "MMIO_BIND 0 0 > OK")
+    refused = case("", "MMIO_BIND 0 0 > CHANNEL_IN_USE", "MMIO_READ 0 1 > OK 0")
+    assert coverage.walk_gaps([[good, good, good, refused]]) == []
+    assert coverage.walk_gaps([[good, refused]]) == ["device/x is refused too often"]
+
+
+def test_probes_that_cases_share_are_written_once_in_their_scene():
+    scene = replace(case("", "MMIO_BIND 0 0 > OK"), name="device/scene/bound")
+    look, other = "MMIO_READ 0 1 > OK 0", "MMIO_READ 1 1 > OK 0"
+    steps = [f"MMIO_BIND 0 {page} > CHANNEL_IN_USE" for page in range(3)]
+    made = [case("", steps[0], steps[0], look), case("", steps[1], look), case("", steps[2], other)]
+    made = [replace(each, name=f"device/{i}", scene=scene) for i, each in enumerate(made)]
+    first, *lines = cases.lines([scene, *made], DEFINITION)
+    assert first["shared_probes"] == [[look]]
+    assert [line["probes"] for line in lines] == [[steps[0], 0], [0], [other]]
+
+
+def test_the_dice_are_those_of_the_minimal_standard_generator():
+    """Its 10,000th number from the seed 1 is fixed by C++'s `minstd_rand`."""
+    text = """EXTENDS Dice
+        ASSUME TLCSet(2, 1) /\\ \\A i \\in 1 .. 10000 : TLCSet(2, Roll(TLCGet(2)))
+        ASSUME PrintT(<<"die", TLCGet(2)>>)"""
+    output = tlc.run("Rolled", tlc.configuration("Cases"), text, brief=True)
+    assert tlc.printed("die", output) == [[399268537]]

@@ -1,6 +1,8 @@
 """The wire format, as the generated protocol.json gives it."""
 
+import functools
 import json
+import struct
 from importlib import resources
 from typing import Any
 
@@ -16,9 +18,13 @@ ENUMS: dict[str, dict[str, int]] = _PROTOCOL["enums"]
 Fields = dict[str, Any]  # integers, and bytes for everything else
 
 
+_NAMES = {enum: {value: name for name, value in known.items()} for enum, known in ENUMS.items()}
+_INTEGERS = {"u16": "H", "u32": "I", "u64": "Q"}
+
+
 def name_of(enum: str, value: int) -> str:
     """A value's name, or its digits if it has none."""
-    return next((name for name, known in ENUMS[enum].items() if known == value), str(value))
+    return _NAMES[enum].get(value) or str(value)
 
 
 class Layout:
@@ -26,30 +32,27 @@ class Layout:
         self.name = name
         fields = _PROTOCOL["layouts"][name]["fields"]
         self.spans = {key: slice(f["offset"], f["offset"] + f["size"]) for key, f in fields.items()}
-        self.size: int = sum(field["size"] for field in fields.values())
-        self._integers = {key for key, f in fields.items() if f["type"] in ("u16", "u32", "u64")}
+        codes = (_INTEGERS.get(field["type"], f"{field['size']}s") for field in fields.values())
+        self._struct = struct.Struct("<" + "".join(codes))
+        self.size = self._struct.size
+        self._byte_fields = {k: f["size"] for k, f in fields.items() if f["type"] not in _INTEGERS}
+        self._zeros, _ = self.unpack(bytes(self.size))
 
     def pack(self, **fields: int | bytes) -> bytes:
-        """The fixed part. A field that is left out is zero."""
-        data = bytearray(self.size)
-        for name, value in fields.items():
-            span = self.spans[name]
-            size = span.stop - span.start
-            # Unlike a bytearray, a view refuses bytes of the wrong length.
-            memoryview(data)[span] = (
-                value.to_bytes(size, "little") if isinstance(value, int) else value
-            )
-        return bytes(data)
+        """The fixed part. A field that is left out is zero, and any may be given as a number."""
+        values = self._zeros | fields
+        for name, size in self._byte_fields.items():
+            if isinstance(value := values[name], int):
+                values[name] = value.to_bytes(size, "little")
+            elif len(value) != size:  # which `struct` would pad or cut
+                raise ValueError(f"{self.name}.{name} takes {size} bytes, not {len(value)}")
+        return self._struct.pack(*values.values())
 
     def unpack(self, data: bytes) -> tuple[Fields, bytes]:
         """The fields and the tail of bytes from a device."""
         if len(data) < self.size:
             raise CaseError(f"{len(data)} bytes are too few for {self.name}, which has {self.size}")
-        fields = {
-            name: int.from_bytes(data[span], "little") if name in self._integers else data[span]
-            for name, span in self.spans.items()
-        }
-        return fields, data[self.size :]
+        return dict(zip(self.spans, self._struct.unpack_from(data), strict=True)), data[self.size :]
 
     def before_tag(self, data: bytes) -> bytes:
         """The associated data of a layout that has a tag."""
@@ -64,6 +67,7 @@ LAYOUT_OF = {
 }
 
 
+@functools.lru_cache(maxsize=1024)
 def header(opcode: int, size: int, version: int = CONSTANTS["VERSION"]) -> bytes:
     return LAYOUTS["Header"].pack(version=version, opcode=opcode, size=size)
 

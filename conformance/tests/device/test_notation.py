@@ -11,8 +11,11 @@ from casemate_conformance.device.notation import NO_TAG, Answer, Step, parse, sh
 
 @functools.cache
 def steps():
-    fields = [case.fields for case in load_cases("device")]
-    texts = {text for f in fields for text in (*f.get("path", ()), f["step"], *f.get("probes", ()))}
+    texts = set()
+    for fields in (case.fields for case in load_cases("device")):
+        lists = [[fields.get("step")], fields.get("path", ()), fields.get("probes", ())]
+        lists += [*fields.get("shared_probes", ()), *fields.get("walk", ())]
+        texts |= {text for each in lists for text in each if isinstance(text, str)}
     return sorted(texts)
 
 

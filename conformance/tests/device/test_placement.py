@@ -5,8 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from casemate_conformance.cases import load_cases
-from casemate_conformance.device.placement import HIGH, Model, Placement
+from casemate_conformance.device.placement import HIGH, TOP, Model, Placement, counter
 from casemate_conformance.errors import CaseError
+from casemate_conformance.geometry import NEEDS, ROOMY
 
 MODEL = Model(2, 14, 1, 3, 4, 5, big_pages=2, modules=2, page_cells=2, max_cells=2)
 SMALLEST = {"page_bytes": 4096, "big_page_bytes": 8192, "host_bytes": 65536} | MODEL._asdict()
@@ -100,8 +101,57 @@ def test_a_size_that_is_too_small_is_named(name):
         Placement(MODEL, {"device": SMALLEST | {name: SMALLEST[name] - 1}}, big=True)
 
 
+@quickly
+@given(placements(bigs=[False]), st.sampled_from([1, 3, 4, 5]))
+def test_a_high_bit_puts_a_good_number_past_the_devices_last(place, high):
+    sizes = place.geometry
+    pages = sizes["unprotected_pages"] + sizes["protected_pages"] + sizes["hidden_pages"]
+    virtual = sizes["directory_entries"] * sizes["table_entries"]
+    limits = {place.virtual_page: virtual, place.virtual_address: virtual * sizes["page_bytes"]}
+    limits |= {place.physical_address: pages * sizes["page_bytes"]}
+    if high != 5:  # these have only 32 bits
+        limits |= {place.channel: sizes["channels"], place.page: pages, place.module: 4096}
+    for placed, limit in limits.items():
+        added = placed(high * HIGH + 1) - placed(1)
+        assert added >= limit
+        assert added.bit_count() == 1
+        assert high != 3 or added < 2 * limit
+
+
+def test_counters_keep_their_order_up_to_the_last():
+    numbers = [0, 65536, HIGH - 1, HIGH, HIGH + 1, TOP - 1, TOP]
+    assert list(map(counter, numbers)) == [
+        0,
+        65536,
+        2**32 - 1,
+        2**32,
+        2**32 + 1,
+        2**64 - 2,
+        2**64 - 1,
+    ]
+
+
+def test_the_cells_in_the_middle_of_a_page_touch_in_pairs():
+    place = Placement(MODEL._replace(page_cells=6), {"device": SMALLEST})
+    starts = [place.virtual_address(cell) for cell in range(7)]
+    assert starts == [0, 1365 - 19, 1365, 2730 - 19, 2730, 4096 - 19, 4096]
+    assert place.extent([2], 6) == 4096
+    with pytest.raises(ValueError, match="not adjacent"):
+        place.virtual_address(2, 2)
+
+
+@pytest.mark.parametrize(("protected", "count"), [(14 * 333, 333), (10**6, 333), (14 * 50, 50)])
+def test_a_page_fills_a_table_if_the_device_has_the_pages(protected, count):
+    device = SMALLEST | {"table_entries": 333, "protected_pages": protected}
+    place = Placement(MODEL._replace(table_entries=1), {"device": device}, "table")
+    assert place.entries(1, 1, big=False) == (333, count)
+    assert len(set(place.listed([5], big=False))) == count
+
+
 def test_no_vector_needs_more_than_the_adapters_page_says():
-    documented = Model(2, 24, 1, 3, 8, 6, big_pages=2, modules=2, page_cells=2, max_cells=2)
+    documented = dict(zip(Model._fields, (2, 24, 1, 3, 8, 6, 2), strict=False))
     for case in load_cases("device"):
-        sizes = case.fields.get("geometry", documented)
-        assert all(size <= most for size, most in zip(sizes, documented, strict=True)), case.name
+        if "geometry" in case.fields:
+            model = Model(*case.fields["geometry"])._asdict()
+            most = documented | (NEEDS[ROOMY] if ROOMY in case.features else {})
+            assert all(model[name] <= most[name] for name in most), case.name

@@ -18,6 +18,7 @@ from casemate_conformance import wire
 from casemate_conformance.adapter import parse_hello
 from casemate_conformance.cases import parse_case
 from casemate_conformance.device import run_case
+from casemate_conformance.device.damage import WEAK_KEYS
 from casemate_conformance.errors import CaseError
 from casemate_conformance.keys import Key, Secret
 from casemate_conformance.session import Session
@@ -498,3 +499,85 @@ def test_a_case_runs_the_steps_of_the_one_that_it_comes_after_but_not_its_probes
     assert [step.title for step in session.steps[1:-1]] == [
         f"path: {text}" for text in (*CASE["path"], CASE["step"])
     ]
+
+
+def test_a_number_among_the_probes_stands_for_a_list_of_the_scene():
+    shared = [["MMIO_READ 0 1 > OK 7"], ["MMIO_READ 0 1 > OK 7", "MMIO_READ 1 1 > OK 0"]]
+    scene = parse_case(json.dumps(CASE | {"shared_probes": shared}))
+
+    def run_with(probes):
+        fields = {"name": "device/next", "requirements": ["R"], "after": scene.name}
+        line = json.dumps(fields | {"step": "MMIO_READ 0 1 > OK 7", "probes": probes})
+        run_case(parse_case(line, {scene.name: scene}), Session(ScriptedDevice()))
+
+    run_with([0])
+    with pytest.raises(CaseError, match="the answer"):
+        run_with([0, 1])
+
+
+@pytest.mark.parametrize(
+    ("attribute", "value", "title", "blamed"),
+    [
+        ("data", bytes(len(SEVEN)), "probe of step 1: MMIO_READ 0 1 > OK 7", ("B", "C")),
+        ("quote", {"suites": 1}, "step 2: CH_CREATE 1 secure 2 3 > OK 1", ("A",)),
+        ("register", 23, "step 0: RESET > OK", ("ERROR-REGISTER",)),
+    ],
+)
+def test_a_walk_that_fails_names_its_step_and_only_its_requirements(
+    attribute, value, title, blamed
+):
+    walk = [
+        [[0], "RESET > OK"],
+        [[1, 2], "MMIO_WRITE 0 7 > OK", "MMIO_READ 0 1 > OK 7"],
+        [[0], "CH_CREATE 1 secure 2 3 > OK 1"],
+    ]
+    fields = {"name": "device/walk", "requirements": ["A", "B", "C", "ERROR-REGISTER"]}
+    case = parse_case(json.dumps(fields | {"geometry": CASE["geometry"], "walk": walk}))
+    device = ScriptedDevice()
+    run_case(case, Session(device))
+    setattr(device, attribute, value)
+    session = Session(device)
+    with pytest.raises(CaseError):
+        run_case(case, session)
+    assert (session.steps[-1].title, session.requirements) == (title, blamed)
+
+
+def sent(step):
+    """The bytes that the last step of the case submits."""
+    device = ScriptedDevice()
+    call = device.call
+    device.call = lambda request: (
+        call(request) if session.steps[-1].title.startswith("path") else {"reply": ""}
+    )
+    session = Session(device)
+    with pytest.raises(CaseError):
+        run_case(parse_case(json.dumps(CASE | {"step": f"{step} > OK"})), session)
+    return bytes.fromhex(session.steps[-1].exchanges[0].request["message"])
+
+
+@pytest.mark.parametrize(
+    ("flaws", "expected"),
+    [
+        ("length-12,short", "0100 0300 0c000000 01000000"),
+        ("length-12,size", "0100 0300 18000000 01000000"),
+        ("length-3,no-header", "0100 03"),
+        ("length-26,long", "0100 0300 1a000000 01000000 00000000 04000000 00000000 0000"),
+        ("bit-59,size", "0100 0300 18000008 01000000 00000000 04000000 00000000"),
+        ("value-256,version", "0001 0300 18000000 01000000 00000000 04000000 00000000"),
+        ("unknown-opcode,value-7", "0100 0700 18000000 01000000 00000000 04000000 00000000"),
+    ],
+)
+def test_a_numbered_flaw_says_exactly_where_the_damage_is(flaws, expected):
+    assert sent(f"CH_PDE 1 0 2 flaws={flaws}") == bytes.fromhex(expected)
+
+
+def test_a_bit_is_flipped_in_the_message_that_the_tag_was_made_for():
+    message = sent("CH_DESTROY 1 flaws=bit-139 #1000002 by=1.1.1 nonce=2")
+    assert LAYOUTS["ChDestroy"].unpack(message)[0]["counter"] == 2 + 2**11
+
+
+def test_every_weak_key_has_small_order():
+    assert len(set(WEAK_KEYS)) == 14
+    for key in map(x25519.X25519PublicKey.from_public_bytes, WEAK_KEYS):
+        with pytest.raises(ValueError, match="shared key"):
+            x25519.X25519PrivateKey.generate().exchange(key)

@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from ..errors import CaseError
 from ..keys import Secret
 from ..session import Session
-from ..wire import CONSTANTS, ENUMS, LAYOUTS
+from ..wire import CONSTANTS, ENUMS, LAYOUTS, Fields
 
 SUITE = ENUMS["Suite"]["AES_256_GCM"]
 UNKNOWN_SUITE = 1 << 31
@@ -29,6 +29,12 @@ _MALFORMED = (
     x509.DuplicateExtension,
     x509.ExtensionNotFound,
 )
+
+
+def expect_fields(session: Session, what: str, expected: Fields, fields: Fields) -> None:
+    for name, value in expected.items():
+        if fields[name] != value:
+            session.expect(f"{what}'s {name}", value, fields[name])
 
 
 def _signing_key(certificate: x509.Certificate, role: str, *, authority: bool) -> SigningKey:
@@ -108,11 +114,10 @@ class Handshakes:
             "incarnation": 1,
             "channel": channel,
             "runtime_key": self.public_key(runtime),
+            "geometry": self._geometry,
         }
-        for name, value in expected.items():
-            self._session.expect(f"the quote's {name}", value, quote[name])
         geometry, _ = LAYOUTS["Geometry"].unpack(quote["geometry"])
-        self._session.expect("the quote's geometry", self._geometry, geometry)
+        expect_fields(self._session, "the quote", expected, quote | {"geometry": geometry})
         if quote["flags"] & ~sum(ENUMS["QuoteFlag"].values()):
             raise CaseError(f"the quote has unknown flags: {quote['flags']:#x}")
 

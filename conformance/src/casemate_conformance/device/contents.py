@@ -1,5 +1,6 @@
 """The bytes that the values of the model's cells stand for, and the way back."""
 
+import functools
 import hashlib
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
@@ -34,9 +35,10 @@ def fetch_images(session: Session, values: Iterable[int]) -> dict[int, bytes]:
     return images
 
 
+@functools.lru_cache(maxsize=128)
 def _cell(value: int, size: int) -> bytes:
-    if value > FILLED:
-        return bytes([value - FILLED]) * size
+    if value == 0 or value > FILLED:
+        return bytes([max(value - FILLED, 0)]) * size
     return hashlib.shake_128(b"%d" % value).digest(size)
 
 
@@ -50,15 +52,15 @@ class Contents:
     def __init__(self, cell_bytes: int, images: Mapping[int, bytes]) -> None:
         self._cell_bytes = cell_bytes
         self._images = images
-        self._cells = {0: bytes(cell_bytes)}  # of the values that have been written
+        self._values = {bytes(cell_bytes): 0}  # of the cells that have been written
 
     def cell_size(self, image: int) -> int:
         return len(self._images[image]) if image else self._cell_bytes
 
     def encode(self, values: Sequence[int]) -> bytes:
-        for value in set(values) - self._cells.keys() - IMAGES.keys():
-            self._cells[value] = _cell(value, self._cell_bytes)
-        return b"".join(self._images[v] if v in IMAGES else self._cells[v] for v in values)
+        cells = [self._images[v] if v in IMAGES else _cell(v, self._cell_bytes) for v in values]
+        self._values |= {cell: v for cell, v in zip(cells, values, strict=True) if v not in IMAGES}
+        return b"".join(cells)
 
     def fill_byte(self, value: int) -> int:
         if value and value <= FILLED:
@@ -66,8 +68,10 @@ class Contents:
         return self.encode([value])[0]
 
     def _candidates(self, size: int, image: int) -> dict[bytes, int]:
-        cells = self._cells | ({image: self._images[image]} if image else {})
-        return {data[:size].ljust(size, b"\0"): value for value, data in cells.items()}
+        if not image:
+            return self._values
+        cells = self._values | {self._images[image]: image}
+        return {data[:size].ljust(size, b"\0"): value for data, value in cells.items()}
 
     def decode(self, data: bytes, image: int = 0, *, inline: bool = False) -> Values:
         """An `inline` read gets only the start of an image."""

@@ -14,12 +14,16 @@ from ..jsonlines import Object
 from ..session import Session, reply_bytes, reply_int
 from ..wire import CONSTANTS, ENUMS, LAYOUT_OF, LAYOUTS, Fields
 from . import attestation
+from .attestation import expect_fields
 from .contents import Contents, Values, fetch_images
 from .encoder import MOVE_ARGUMENTS, MOVE_BLOCK, Encoder
 from .host import HostMemory
 from .keyring import Keyring
 from .notation import Answer, Term
-from .placement import U32_MAX, Model, Placement, counter
+from .placement import U32_MAX, Model, counter, placement
+
+_OPCODE = LAYOUTS["Header"].spans["opcode"]
+_COMPLETION = wire.header(ENUMS["Opcode"]["COMPLETION"], 0)[_OPCODE]
 
 
 def _status(reply: Object) -> str:
@@ -61,7 +65,7 @@ class Driver:
         self._session = session
         code = fetch_images(session, images)
         longest = max(map(len, code.values()), default=0)
-        self.placement = Placement(model, session.hello.fields, cells, image_bytes=longest, big=big)
+        self.placement = placement(model, session.hello.fields, cells, image_bytes=longest, big=big)
         self.keyring = Keyring(self.placement)
         self.contents = Contents(self.placement.cell_bytes, code)
         self._handshakes = attestation.Handshakes(session, self.placement.geometry)
@@ -74,9 +78,9 @@ class Driver:
 
     def perform(self, operation: Term) -> Answer:
         demand, place = self._session.demand, self.placement
+        if operation["op"] == "SUBMIT":
+            return self._submit(operation["carrier"], operation["message"])
         match operation:
-            case {"op": "SUBMIT", "carrier": carrier, "message": message}:
-                return self._submit(carrier, message)
             case {"op": "RESET"}:
                 demand("reset")
                 self._attestation_key = None
@@ -112,34 +116,29 @@ class Driver:
 
     def _submit(self, carrier: int, command: Term) -> Answer:
         reply = self._send(carrier, self._encoder.message(command))
-        opcode = LAYOUTS["Header"].unpack(reply)[0]["opcode"]
-        completed = command["op"] == "SEALED" and opcode == ENUMS["Opcode"]["COMPLETION"]
+        completed = command["op"] == "SEALED" and reply[_OPCODE] == _COMPLETION
         if completed:
             reply, command = self._open_completion(command, reply), command["inner"]
         status, body = self._open_reply(reply)
         results = self._results(carrier, command, body) if status == "OK" else _nothing(body)
         return Answer(status, completed, results)
 
-    def _expect_fields(self, what: str, expected: Fields, fields: Fields) -> None:
-        for name, value in expected.items():
-            if fields[name] != value:
-                self._session.expect(f"{what}'s {name}", value, fields[name])
-
     def _unpack(self, opcode: str, data: bytes) -> tuple[Fields, bytes]:
-        expected = {"version": CONSTANTS["VERSION"], "opcode": ENUMS["Opcode"][opcode]}
-        header, _ = LAYOUTS["Header"].unpack(data)
-        self._expect_fields("the reply", expected | {"size": len(data)}, header)
+        expected = wire.header(ENUMS["Opcode"][opcode], len(data))
+        if not data.startswith(expected):
+            headers = (LAYOUTS["Header"].unpack(each)[0] for each in (expected, data))
+            expect_fields(self._session, "the reply", *headers)
         return LAYOUT_OF[opcode].unpack(data)
 
     def _open_reply(self, reply: bytes) -> tuple[str, bytes]:
         fields, body = self._unpack("REPLY", reply)
-        self._expect_fields("the reply", {"reserved": 0}, fields)
+        expect_fields(self._session, "the reply", {"reserved": 0}, fields)
         return _status(fields), body
 
     def _open_completion(self, sealed: Term, reply: bytes) -> bytes:
         fields, ciphertext = self._unpack("COMPLETION", reply)
         sequence = counter(sealed["counter"])
-        self._expect_fields("the completion", {"sequence": sequence}, fields)
+        expect_fields(self._session, "the completion", {"sequence": sequence}, fields)
         key = self.keyring.key(sealed["tag"]["key"], "COMPLETION")
         associated = LAYOUTS["Sealed"].before_tag(reply)
         return key.open("the completion", sequence, associated, ciphertext + fields["tag"])
@@ -191,7 +190,7 @@ class Driver:
         fields, ciphertext = LAYOUTS[layout].unpack(body)
         if command["channel"] not in self._channels:
             raise CaseError(f"{what} is of a channel that was never created")
-        self._expect_fields(what, expected | {"reserved": 0}, fields)
+        expect_fields(self._session, what, expected | {"reserved": 0}, fields)
         key = self.keyring.key(self._channels[command["channel"]], layout.upper())
         associated = LAYOUTS[layout].before_tag(body)
         return fields, key.open(what, fields[nonce], associated, ciphertext + fields["tag"])

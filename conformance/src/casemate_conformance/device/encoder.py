@@ -21,6 +21,7 @@ _LIMITS = {
 }
 # The commands whose ranges may hold whole pages, and the fields at which those start.
 _STARTS = {"FILL": ("address",), "COPY_WITHIN": ("to", "from")}
+_ADDRESSES = {op: each.spans.keys() & {"address", "to", "from"} for op, each in LAYOUT_OF.items()}
 MOVE_ARGUMENTS = struct.Struct("<3Q")
 MOVE_BLOCK = (8, 4, 2)
 _DIMENSIONS = ("grid-x", "grid-y", "grid-z", "block-x", "block-y", "block-z")
@@ -96,31 +97,30 @@ class Encoder:
         if flaws and damage.is_exact(flaws):
             whole = self.message(_as_tagged(term) | {"flaws": frozenset()}, context)
             return damage.exactly(whole, flaws, framed="size" not in flaws)
-        fields = self.fields(term, context)
+        data = wire.message(term["op"], **self.fields(term, context))
         if term.get("tag", NO_TAG) != NO_TAG:
-            fields |= self._sealed(term, fields)
-        data = wire.message(term["op"], **fields)
+            data = self._tagged(term, data)
         return damage.malformed(term["op"], data, flaws) if flaws else data
 
-    def _sealed(self, term: Term, fields: Fields) -> Fields:
-        """The tag of the message as it was made, before the driver changed any of it."""
-        tag, flaws = term["tag"], term["flaws"]
-        key, nonce = self._keyring.key(tag["key"]), counter(tag["counter"])
+    def _tagged(self, term: Term, plain: bytes) -> bytes:
+        """With the tag of the message as it was made, before the driver changed any of it."""
+        key, nonce = self._keyring.key(term["tag"]["key"]), counter(term["tag"]["counter"])
         original = _as_tagged(term)
-        made = fields if original is term else self.fields(original)
-        associated = LAYOUT_OF[original["op"]].before_tag(wire.message(original["op"], **made))
-        text = made["tail"] if original["op"] == "SEALED" else b""
-        ciphertext, sealed_tag = damage.sealed(key, nonce, associated, text, flaws)
-        if term["op"] != "SEALED":
-            return {"tag": sealed_tag}
-        if fields["tail"] != text:
-            ciphertext, _ = key.seal(nonce, b"", fields["tail"])
-        return {"tag": sealed_tag, "tail": ciphertext}
+        made = plain if original is term else wire.message(original["op"], **self.fields(original))
+        layout, made_layout = LAYOUT_OF[term["op"]], LAYOUT_OF[original["op"]]
+        text = made[made_layout.size :] if original["op"] == "SEALED" else b""
+        ciphertext, tag = damage.sealed(
+            key, nonce, made_layout.before_tag(made), text, term["flaws"]
+        )
+        rest = plain[layout.spans["tag"].stop :]
+        if term["op"] == "SEALED":
+            rest = ciphertext if rest == text else key.seal(nonce, b"", rest)[0]
+        return layout.before_tag(plain) + tag + rest
 
     def fields(self, term: Term, context: int = 0) -> Fields:
         """The fields and the tail of a message, before any sealing."""
         fields, names = self._own_fields(term, context), LAYOUT_OF[term["op"]].spans
-        for name in names.keys() & {"address", "to", "from"}:
+        for name in _ADDRESSES[term["op"]]:
             fields[name] = self._virtual_address(term, name)
         if "size" in names:
             fields["size"] = self.size(term)
@@ -137,6 +137,8 @@ class Encoder:
     def _own_fields(self, term: Term, context: int) -> Fields:
         place = self._place
         match term["op"]:
+            case "SEALED":
+                return {"tail": self.message(term["inner"], term["tag"]["key"]["context"])}
             case "CH_CREATE":
                 return self._create(term)
             case "CH_PDE":
@@ -174,8 +176,6 @@ class Encoder:
                 return {"tail": unquote_to_bytes(term["kernel"])}
             case "LAUNCH":
                 return self._launch(term, context)
-            case "SEALED":
-                return {"tail": self.message(term["inner"], term["tag"]["key"]["context"])}
         return {}
 
     def _create(self, term: Term) -> Fields:

@@ -48,10 +48,11 @@ class Keyring:
         context, purpose = name["context"], purpose or name["purpose"]
         if context not in self._secrets:
             return Key(os.urandom(KEY_BYTES))
-        info = (self._placement.channel(name["channel"]), counter(name["incarnation"]), purpose)
-        if (context, *info) not in self._keys:
-            self._keys[context, *info] = self._secrets[context].key(*info)
-        return self._keys[context, *info]
+        known = (context, name["channel"], name["incarnation"], purpose)
+        if known not in self._keys:
+            channel, incarnation = self._placement.channel(known[1]), counter(known[2])
+            self._keys[known] = self._secrets[context].key(channel, incarnation, purpose)
+        return self._keys[known]
 
     def copy_key(self, number: int) -> bytes:
         return hashlib.sha256(self._salt + b"%d" % number).digest()

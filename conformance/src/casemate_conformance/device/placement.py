@@ -1,7 +1,8 @@
 """Maps the model's small numbers onto the boundaries of a real device."""
 
+import functools
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..errors import CaseError
 from ..jsonlines import Object
@@ -103,6 +104,9 @@ class Placement:
         self._real_pages = sum(self.geometry[region] for region in _REGIONS)
         self._real_virtual_pages = self._real["directory_entries"] * self._real["table_entries"]
         self._virtual_pages = model.directory_entries * model.table_entries
+        # Most steps of most cases ask for the same few places.
+        for name in ("_spread", "page", "virtual_page", "physical_address", "virtual_address"):
+            setattr(self, name, functools.cache(getattr(self, name)))
 
     def _require(self, name: str, least: int) -> None:
         if (value := self.geometry[name]) < least:
@@ -238,6 +242,20 @@ class Placement:
         places = {"first": 0, "last": last, "beyond": last + 1, "far": far}
         above = _power_above(self.geometry["host_bytes"])
         return (places | {"next-bit": above, "bit-32": max(above, 2**32)})[place]
+
+
+def placement(
+    model: Model, hello: Object, cells: str | int, *, image_bytes: int, big: bool
+) -> Placement:
+    """One that other cases may share, since it never changes."""
+    return _shared(model, tuple(_geometry(hello).items()), cells, image_bytes=image_bytes, big=big)
+
+
+@functools.lru_cache(maxsize=256)
+def _shared(
+    model: Model, geometry: tuple[tuple[str, int], ...], cells: str | int, **run: Any
+) -> Placement:
+    return Placement(model, {"device": dict(geometry)}, cells, **run)
 
 
 def _power_above(limit: int) -> int:
