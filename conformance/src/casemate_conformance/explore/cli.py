@@ -90,7 +90,9 @@ class _Run:
     def explore(self) -> int:
         hello = self._subject.hello
         asked = self._given.profile or []
-        profiles = [p for p in GAMES if p in (asked or hello.profiles)]
+        profiles = hello.declared(
+            [p for p in GAMES if p in (asked or GAMES)], all_needed=bool(asked)
+        )
         device = printable(f"{hello.name} on {hello.hardware} ({hello.backend})")
         print(f"Exploring {device} with --seed {self._given.seed}", flush=True)
         for profile in profiles:
@@ -112,14 +114,14 @@ class _Run:
         seconds, game = given.seconds or math.inf, GAMES[profile]
         search = Search(lambda tally: game(subject.session(), tally), given.seed, steps, seconds)
         search.run(machine)
-        self._passed += len(search.walks) - bool(search.failure)
-        print(_summary(profile, len(search.walks), search.tally), flush=True)
+        self._passed += search.walks - bool(search.failure)
+        print(_summary(profile, search.walks, search.tally), flush=True)
         if not search.failure:
             return
-        print(f"A walk of {len(search.walks[-1])} moves has failed. Shrinking it.", flush=True)
+        print(f"A walk of {len(search.history[-1])} moves has failed. Shrinking it.", flush=True)
         shrinker = Shrinker(subject, search.failure, given.shrink_seconds)
         try:
-            again = shrinker.shrink(search.walks)
+            again = shrinker.shrink([*search.history])
         finally:  # an interrupt must not lose the failure
             self._save(profile, shrinker.best)
         print(_explanation(self._cases[profile]["name"], shrinker.best))

@@ -70,6 +70,10 @@ class Game(ABC):
         """The moves that were played, less those at these positions."""
         return [move for position, move in enumerate(self.moves) if position not in cut]
 
+    def groups(self) -> Iterator[Collection[int]]:
+        """The positions of moves that are likely to go together, if they can go at all."""
+        return iter(())
+
     @staticmethod
     @abstractmethod
     def simpler(move: Move) -> Iterator[Move]:

@@ -1,18 +1,30 @@
 """Runs a profile's state machine until a walk fails or the budget is spent."""
 
+import itertools
 import sys
 import tempfile
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
+from random import Random
 from typing import ClassVar, Generic, NoReturn, TypeVar
 
 import hypothesis
+from hypothesis import strategies as st
 from hypothesis.configuration import set_hypothesis_home_dir
 from hypothesis.errors import Flaky
 from hypothesis.stateful import RuleBasedStateMachine, run_state_machine_as_test
 
 from .game import Game, Move, Tally
 from .trial import Failure, attempt
+
+# What a rule does may depend on the adapter's answers, but what Hypothesis draws must not. So such
+# a rule draws dice, and takes its choices from them.
+DICE = st.binary(min_size=8, max_size=8)
+
+_WALKS_KEPT = 256
+_BATCH = 500  # walks, after which Hypothesis starts anew, since it remembers all that it has drawn
+_PROGRESS_SECONDS = 5
 
 G = TypeVar("G", bound=Game)
 
@@ -27,26 +39,27 @@ class Search(Generic[G]):
     ) -> None:
         self.seed = seed
         self.tally = Tally()
-        self.walks: list[list[Move]] = []  # all that the adapter was given, in order
+        self.walks = 0
+        self.history: deque[list[Move]] = deque(maxlen=_WALKS_KEPT)  # the moves of the last ones
         self.failure: Failure | None = None
         self._new_game = new_game
         self._steps = steps
         self._stopped = False
-        self._deadline = time.monotonic() + seconds
+        self._shown = time.monotonic()
+        self._deadline = self._shown + seconds
 
     def run(self, machine: "type[Machine[G]]") -> None:
         settings = hypothesis.settings(
             hypothesis.settings.get_profile("default"),  # not the one that $CI picks
             database=None,
             deadline=None,
-            max_examples=10**9,
+            max_examples=_BATCH,
             phases=[hypothesis.Phase.generate],
             stateful_step_count=machine.RULES,
             suppress_health_check=list(hypothesis.HealthCheck),
             verbosity=hypothesis.Verbosity.quiet,
         )
 
-        @hypothesis.seed(self.seed)
         def new_machine() -> Machine[G]:
             if self.tally.steps >= self._steps or time.monotonic() >= self._deadline:
                 self._stop()
@@ -58,7 +71,9 @@ class Search(Generic[G]):
                 game = self.new_walk()
                 for move in machine.OPENING:
                     self.play(game, move)
-                run_state_machine_as_test(new_machine, settings=settings)  # type: ignore[arg-type]
+                for batch in itertools.count():
+                    seeded = hypothesis.seed(f"{self.seed} {batch}")(new_machine)
+                    run_state_machine_as_test(seeded, settings=settings)  # type: ignore[arg-type]
             except (_Stop, Flaky):  # it takes a stop among draws that it has made before for this
                 if not self._stopped:
                     raise
@@ -67,7 +82,11 @@ class Search(Generic[G]):
 
     def new_walk(self) -> G:
         game = self._new_game(self.tally)
-        self.walks.append(game.moves)
+        self.walks += 1
+        self.history.append(game.moves)
+        if time.monotonic() > self._shown + _PROGRESS_SECONDS and sys.stderr.isatty():
+            self._shown = time.monotonic()
+            print(f"  {self.walks} walks, {self.tally.steps} steps so far", file=sys.stderr)
         return game
 
     def play(self, game: G, move: Move) -> None:
@@ -91,6 +110,14 @@ class Machine(RuleBasedStateMachine, Generic[G]):
         super().__init__()
         self._search = search
         self.game = search.new_walk()
+        # Hypothesis often draws much the same again. That must not cost a whole walk for nothing.
+        self.random = Random(f"{search.seed} {search.walks}")
+
+    def throw(self, dice: bytes) -> None:
+        self.random.seed(dice + self.random.randbytes(len(dice)))
+
+    def chance(self, share: float) -> bool:
+        return self.random.random() < share
 
     def play(self, move: Move) -> None:
         self._search.play(self.game, move)

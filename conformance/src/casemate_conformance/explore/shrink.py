@@ -33,12 +33,12 @@ class Shrinker:
         self._healthy = False  # the last trial passed, so the adapter can take another
 
     def shrink(self, walks: Sequence[Sequence[Move]]) -> bool:
-        """`walks` are all that the adapter was given. Returns whether the failure came again."""
+        """`walks` are the adapter's last ones. Returns whether the failure came again."""
         if not self._reproduce(walks):
             return False
         reproduced = self.best
         with contextlib.suppress(_TimeUpError):
-            while self._cut_runs() | self._simplify() or self._cut_pairs():
+            while self._cut_groups() | self._cut_runs() | self._simplify() or self._cut_pairs():
                 pass
         full = self._subject.connection.timeout
         if self._timeout < full:  # what seemed to hang may only have been slow
@@ -55,6 +55,12 @@ class Shrinker:
                 return False
             count *= 4
         return True
+
+    def _cut_groups(self) -> bool:
+        before, tried = len(self.best.game.moves), 0
+        while group := next(itertools.islice(self.best.game.groups(), tried, None), None):
+            tried += not self._cut(group)
+        return len(self.best.game.moves) < before
 
     def _cut_runs(self) -> bool:
         before = length = len(self.best.game.moves)
@@ -73,7 +79,8 @@ class Shrinker:
         return length <= _MOST_FOR_PAIRS and any(map(self._cut, pairs))
 
     def _cut(self, positions: Collection[int]) -> bool:
-        return self._try(self.best.game.without(positions))
+        kept = self.best.game.without(positions)
+        return len(kept) < len(self.best.game.moves) and self._try(kept)
 
     def _simplify(self) -> bool:
         progress, position = False, 0

@@ -1,10 +1,11 @@
 """The moves of a device's walk: operations in the vectors' notation, and a few words."""
 
 import functools
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from random import Random
 
-from ...device.notation import Answer, Term, parse, show
+from ...device.notation import Answer, Term, command_of, parse, show
 from ...errors import CaseError
 from ...geometry import BIG_PAGES
 from ...session import Session
@@ -21,6 +22,7 @@ SETUPS = ("wide", "big", "code")  # the words that may follow START
 # The judge knows what these do. Others, such as those that cut a cell short, would mislead it.
 _FLAWS = {*MALFORMED, *ALTERATIONS, *BAD_LAUNCHES, "no-suite", "weak-key", "high-bits"}
 _MAX_CELLS = 100
+_LOOKS = ("READ", "MMIO_READ", "HOST_READ", "ERROR_REGISTER", "GET_CERTIFICATES", "FIND_KERNEL")
 _parse = functools.lru_cache(maxsize=4096)(parse)  # shrinking plays the same moves many times
 
 
@@ -59,6 +61,8 @@ class DeviceGame(Game):
         super().__init__(session, tally)
         self._judge: Judge | None = None
         self._taken: dict[int, Number | None] = {}  # by the position of the move
+        self._contexts: dict[int, int] = {}  # the last that each channel has been in
+        self._groups: dict[int | None, set[int]] = defaultdict(set, {None: set()})
 
     @property
     def judge(self) -> Judge:
@@ -77,9 +81,24 @@ class DeviceGame(Game):
         elif move == RECLAIM:
             self._serve(RECLAIM, self._honest().reclaim(), p.RECLAIMABLE)
         elif answer := self._perform(move, operation := _operation(move)):
-            self._taken[len(self.moves) - 1] = taken(operation, answer, self.judge.ledger)
+            self._note(len(self.moves) - 1, operation, answer)
         else:
             self.moves.pop()
+
+    def _note(self, position: int, operation: Term, answer: Answer) -> None:
+        self._taken[position] = taken(operation, answer, self.judge.ledger)
+        command = command_of(operation)
+        if answer.status != "OK" or command["op"] in _LOOKS:
+            self._groups[None].add(position)
+        channel = command.get("channel", operation.get("carrier"))
+        if found := self.judge.ledger.channel.get(channel):
+            self._contexts[channel] = found["context"] or self._contexts.get(channel, 0)
+            if self._contexts[channel]:
+                self._groups[self._contexts[channel]].add(position)
+
+    def groups(self) -> Iterator[Collection[int]]:
+        """The moves that were refused or only looked, and then those of each context."""
+        return filter(None, self._groups.values())
 
     def _start(self, title: str, words: Sequence[str]) -> None:
         setup = {word: word in words for word in SETUPS}

@@ -53,7 +53,7 @@ class Honest:
                 command["channel"], self._random.choice(self._ledger.page_sizes)
             )
 
-    def allocate(self, channel: int, page_size: str) -> Errand:
+    def allocate(self, channel: int, page_size: str, *, protected: bool = True) -> Errand:
         """Two small pages' worth, mapped in all of the context's channels, and then written."""
         ledger = self._ledger
         space = ledger.space(channel)
@@ -61,7 +61,7 @@ class Honest:
         starts = [p for p in sorted(ledger.free) if p % _PAIR == 0 and p + 1 in ledger.free]
         if channel not in ops.channels(ledger) or not vacant or not starts or len(ledger.free) < 3:
             return
-        virtual, first = self._random.choice(vacant), self._random.choice(starts)
+        virtual, first = self._random.choice(vacant), self._random.choice(starts) * protected
         slot = virtual // ledger.model.table_entries, page_size
         table = ledger.channel[channel]["tables"][slot]
         if table == NO_PAGE:
@@ -74,8 +74,8 @@ class Honest:
             if ledger.channel[number]["tlb"][virtual] == NO_PAGE:
                 yield submit(BOOTSTRAP, ops.ch_pte(number, virtual, page_size, len(pages), pages))
         found = ledger.channel[channel]
-        secure = found["kind"] == "secure"
-        values = ops.secrets_of(found["context"]) if secure else ops.PUBLIC_VALUES
+        secret = protected and found["kind"] == "secure"
+        values = ops.secrets_of(found["context"]) if secret else ops.PUBLIC_VALUES
         for cell, size in ((0, 1), (1, 2), (3, 1)):
             data = self._random.choices(values, k=size)
             yield self._send(channel, "WRITE", address=2 * virtual + cell, size=size, data=data)
@@ -100,15 +100,20 @@ class Honest:
         """Bootstraps AuthDec, and then brings the kernels by a secure copy."""
         if not (buffers := self._buffers(channel)):
             return
-        cell = {"address": 2 * self._random.choice(buffers), "size": 1}
+        virtual = self._random.choice(buffers)
+        cell = {"address": 2 * virtual, "size": 1}
         yield ops.host_write("first", "CLEAR", [AUTH_DEC_CODE], _NO_POSITION)
         yield self._send(channel, "UPLOAD", place="first", **cell)
         yield self._authorise(untagged("CH_MEASURE", channel=channel, keep=1, **cell))
         measurement = self._ledger.channel[channel]["counter"]
         yield self._send(channel, "LOAD_AUTH_DEC", measurement=measurement)
+        yield from self.load_module(channel, virtual, 0)
+
+    def load_module(self, channel: int, virtual: int, module: int) -> Errand:
+        cell = {"address": 2 * virtual, "size": 1}
         yield ops.host_write("last", "TO_DEVICE", [KERNEL_CODE], _POSITION)
         yield self._send(channel, "COPY_IN", place="last", **cell, **_POSITION)
-        yield self._send(channel, "LOAD_MODULE", module=0, **cell)
+        yield self._send(channel, "LOAD_MODULE", module=module, **cell)
 
     def free(self, channel: int, virtual: int) -> Errand:
         use = self._ledger.space(channel)[virtual]

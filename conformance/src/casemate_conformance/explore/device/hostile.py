@@ -284,8 +284,8 @@ class Hostile:
         data = self._data(fields["size"], channel, fields["address"])
         return plain(f"{prefix}WRITE", data=data, **fields)
 
-    def access(self) -> Term:
-        channel = self._working()
+    def access(self, channel: int | None = None) -> Term:
+        channel = self._working() if channel is None else channel
         return self._send(channel, self._read_or_write("", self._virtual_range(channel), channel))
 
     def _long_size(self) -> int:

@@ -132,6 +132,27 @@ class Tactics:
         for channel in self._working("secure"):
             self._lose(self._honest.dismiss(channel))
 
+    def revive(self) -> None:
+        """A channel joins and ends. The driver then plays its life again, as its keys sealed it."""
+        self._make_room()
+        for channel in self._working("secure"):
+            known, life = set(ops.channels(self._ledger)), []
+            for operation in self._honest.sibling(channel, share=True):
+                life.append(operation)
+                self._run([operation])
+            for new in set(ops.channels(self._ledger)) - known:
+                life += [self._hostile.access(new), *self._honest.dismiss(new)]
+                self._run(life[-2:])
+                if self._chance(0.5):  # the number comes to the context again
+                    self._run(
+                        [
+                            ops.submit(
+                                ops.BOOTSTRAP, ops.authorised(self._ledger, life[0]["message"])
+                            )
+                        ]
+                    )
+                self._run(life)
+
     def _lose(self, errand: Iterable[Term]) -> None:
         """After the errand, each channel tries an address that its context has lost."""
         ledger = self._ledger
@@ -146,6 +167,18 @@ class Tactics:
         for channel in self._working("secure") if self._judge.images else ():
             loaded = self._ledger.context_of(channel)["modules"]
             self._meddle(self._honest.work(channel) if loaded else self._honest.load_code(channel))
+
+    def expose(self) -> None:
+        """A careless runtime takes unprotected pages, and may even load a module from them."""
+        ledger = self._ledger
+        for channel in self._working("secure"):
+            page_size = self._random.choice(ledger.page_sizes)
+            self._run(self._honest.allocate(channel, page_size, protected=False))
+            exposed = [
+                v for v, use in ledger.space(channel).items() if use.page in ledger.unprotected
+            ]
+            if exposed and ledger.context_of(channel)["auth_dec"]:
+                self._run(self._honest.load_module(channel, exposed[0], 1))
 
     # The driver's own operations.
 
