@@ -211,4 +211,4 @@ class Device:
 
 
 def _resized(body: bytes, edits: Options) -> bytes:
-    return {"short": body[:-1], "long": body + b"\0", "": body}[edits.get("body", "")]
+    return {"short": body[:-1] or b"\0", "long": body + b"\0", "": body}[edits.get("body", "")]
