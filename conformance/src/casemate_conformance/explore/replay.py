@@ -10,8 +10,9 @@ from ..session import Session
 from .cipher.game import CipherGame
 from .device.game import DeviceGame
 from .game import Game, Move, Property, Tally
+from .runtime.game import RuntimeGame
 
-GAMES: dict[str, type[Game]] = {"cipher": CipherGame, "device": DeviceGame}
+GAMES: dict[str, type[Game]] = {"cipher": CipherGame, "device": DeviceGame, "runtime": RuntimeGame}
 
 
 def make_case(profile: str, broken: Property, seed: int, moves: Sequence[Move]) -> Object:

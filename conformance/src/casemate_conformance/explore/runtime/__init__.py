@@ -1,0 +1,1 @@
+"""Explores the `runtime` profile: an application's calls, while the driver forges and delays."""
