@@ -20,6 +20,7 @@ _STEPS_WITH_EXCHANGES = 40  # the last ones of a failure; the others keep their 
 _EXCHANGES = 6  # the last ones of a step
 _FULL_CHARS = 1 << 20  # of the failures of each profile, after which they are abridged
 _ABRIDGED_CHARS = 200
+_HEADLINE_CHARS = 120
 
 
 class Status(StrEnum):
@@ -53,6 +54,11 @@ class Result:
     steps: tuple[tuple[str, ...], ...] = ()  # each is a title, then requests and replies
     omitted_steps: int = 0  # before those
     cause: Cause | None = None
+
+    @property
+    def headline(self) -> str:
+        """The start of the message, for a list."""
+        return _cut(self.message, _HEADLINE_CHARS)
 
 
 def printable(text: str, limit: int = _MESSAGE_CHARS) -> str:
@@ -114,8 +120,8 @@ def _cause(error: CaseError) -> Cause:
     return Cause.RUNNER if isinstance(error, UnforeseenError) else Cause.WRONG_ANSWER
 
 
-def _cut(text: str) -> str:
-    return text if len(text) <= _ABRIDGED_CHARS else f"{text[: _ABRIDGED_CHARS - 3]}..."
+def _cut(text: str, limit: int = _ABRIDGED_CHARS) -> str:
+    return text if len(text) <= limit else f"{text[: limit - 3]}..."
 
 
 def _contrast(difference: Difference) -> tuple[str, str]:

@@ -46,6 +46,7 @@ def flip(value):
 
 
 FAULTS = {
+    "none": lambda reply: reply,
     "refuses everything": lambda reply: {"error": "INTERNAL", "message": "no"},
     "accepts everything": lambda reply: with_statuses(reply, accept),
     "gives the wrong code": lambda reply: with_statuses(reply, mistake),

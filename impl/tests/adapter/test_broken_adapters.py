@@ -45,6 +45,11 @@ def failures(done):
     return [result for result in done.report["results"] if result["status"] == "failed"]
 
 
+def test_with_no_fault_the_sample_passes(conform, adapter_command):
+    done = conform([sys.executable, "-S", BROKEN, "none", *adapter_command], *SAMPLE)
+    assert_a_full_report(done, 0, "partial")
+
+
 @pytest.mark.parametrize(
     "fault", ["refuses everything", "accepts everything", "gives the wrong code", "flips a bit"]
 )

@@ -14,6 +14,7 @@ from casemate_conformance.device import run_case
 from casemate_conformance.errors import CaseError
 from casemate_conformance.geometry import FEATURES
 from casemate_conformance.session import Session
+from casemate_conformance.wire import CONSTANTS
 from impl.tests.adapter.disguise import Disguise
 
 # One case in so many runs on each device. With 1, all do.
@@ -122,8 +123,12 @@ def test_other_keys_identities_and_bases_pass(on_cpu, cases, name):
         run_sample(Disguise(adapter, *DISGUISES[name]), cases, name, always)
 
 
-def test_our_own_geometry_skips_nothing(adapter):
+def test_our_own_geometry_leaves_nothing_untested(adapter):
+    sizes = adapter.hello.fields["device"]
     assert set(adapter.hello.features) >= FEATURES
+    assert sizes["protected_pages"] >= 12 * sizes["table_entries"]
+    table_bytes = sizes["table_entries"] * sizes["page_bytes"]
+    assert (sizes["directory_entries"] - 2) * table_bytes > CONSTANTS["MAX_MODULE_BYTES"]
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,7 @@ FILE_OF = {
 HELLO = {"version": 1, "name": "n", "backend": "b", "hardware": "h", "profiles": ["cipher"]}
 ECB = {"op": "aes", "mode": "ecb", "direction": "encrypt", "key": "00", "data": ""}
 BATCH = {"op": "batch", "mode": "ecb", "direction": "encrypt", "sizes": [], "keys": "", "data": ""}
+RETURNED = {"event": "returned", "id": 1, "status": "OK"}
 
 
 def problems(reference, value):
@@ -78,7 +79,8 @@ def test_real_traffic_fits_and_has_every_operation(adapter, profile):
         assert problems("protocol.json", each.request) == []
         assert reply_problems(each.request["op"], each.reply) == []
     operations = {op for op, name in FILE_OF.items() if name == f"{profile}.json"}
-    assert {each.request["op"] for each in exchanges.values()} == operations
+    unseen = operations - {each.request["op"] for each in exchanges.values()}
+    assert unseen <= {"runtime_wait"}  # only a runtime that is slow to reach its driver gets it
 
 
 @pytest.mark.parametrize(
@@ -96,6 +98,8 @@ def test_real_traffic_fits_and_has_every_operation(adapter, profile):
         ({"op": "table_address", "tables": "sg4"}, {"variant": "plain-shared"}),
         ({"op": "mmio_bind", "channel": 0, "page": 0}, {"page": 2**32}),
         ({"op": "module", "name": "kernels"}, {"name": "other"}),
+        ({"op": "runtime_wait"}, {"id": 1}),
+        ({"op": "runtime_call", "id": 1, "call": "close"}, {"call": "malloc"}),
     ],
 )
 def test_a_wrong_request_does_not_fit(right, change):
@@ -118,6 +122,8 @@ def test_a_wrong_request_does_not_fit(right, change):
         ("batch", {"data": "", "valid": "0100"}, {"data": "", "valid": "ff"}),
         ("mmio_read", {"status": 3, "data": ""}, {"status": "OK", "data": ""}),
         ("submit", {"reply": "00"}, {"data": "00"}),
+        ("runtime_call", {"events": []}, {"events": [{"event": "returned", "id": 1}]}),
+        ("runtime_wait", {"events": [RETURNED]}, {"events": []}),
     ],
 )
 def test_a_wrong_reply_does_not_fit(op, right, wrong):

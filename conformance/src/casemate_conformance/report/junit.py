@@ -21,7 +21,7 @@ def render(report: Report) -> str:
         attributes = {"classname": result.profile, "name": result.name, "time": str(result.seconds)}
         case = SubElement(suites[result.profile], "testcase", attributes)
         if result.status is Status.FAILED:
-            SubElement(case, "failure", message=result.message).text = report.explain(result)
+            SubElement(case, "failure", message=result.headline).text = report.explain(result)
         elif result.status is Status.KNOWN:
             SubElement(case, "skipped", message=f"known failure: {result.message}")
         elif result.status is Status.SKIPPED:

@@ -138,4 +138,4 @@ def _failures(section: Element, report: Report, profile: str, status: Status) ->
     if rest := failed[_EXPLAINED:]:
         details = _add(section, "details")
         _add(details, "summary", f"{len(rest):,} more, which report.json explains")
-        _add(details, "pre", "\n".join(f"{result.name}: {result.message}" for result in rest))
+        _add(details, "pre", "\n".join(f"{result.name}: {result.headline}" for result in rest))

@@ -2,13 +2,12 @@
 
 import textwrap
 
-from ..results import Status, printable
+from ..results import Status
 from .model import Report
 from .verdicts import Counts, Verdict
 
 _EXPLAINED = 5
 _NAMED = 30
-_MESSAGE_CHARS = 200
 
 
 def render(report: Report) -> str:
@@ -18,7 +17,7 @@ def render(report: Report) -> str:
         explanation = textwrap.indent(report.explain(result, brief=True), "  ")
         lines += [f"FAILED {result.name}", explanation, ""]
     for result in failed[_EXPLAINED:_NAMED]:
-        lines.append(f"FAILED {result.name}: {printable(result.message, _MESSAGE_CHARS)}")
+        lines.append(f"FAILED {result.name}: {result.headline}")
     if len(failed) > _NAMED:
         lines.append(f"{len(failed) - _NAMED} more failed; --report DIR has them all.")
     for name, profile in report.profiles.items():
