@@ -65,7 +65,7 @@ wire::Geometry suite_geometry(const platform::Gpu& gpu, std::string_view chosen)
   // No two sizes agree, so a mix-up shows. The protected pages are enough to fill a table.
   geometry.unprotected_pages = two_runs + 2 * big;
   geometry.table_entries = 4 * two_runs + 3 * big;
-  geometry.protected_pages = 8 * geometry.table_entries + 7 * big;
+  geometry.protected_pages = 12 * geometry.table_entries + 7 * big;
   geometry.hidden_pages = 2;
   // A range that is too long for a module still lies in the address space.
   const std::size_t table_bytes = std::size_t{geometry.table_entries} * geometry.page_bytes;

@@ -17,7 +17,8 @@ Ready(kind) ==
            On(Own, Write(Cell, <<11>>))>>)
 Locked   == Ready("secure")
 Unlocked == Ready("normal")
-Copying  == Then(Locked, "auth-dec", <<Manage(Map(Own, Left, <<DataAt(Left)>>))>> \o Bootstrapping(Own))
+Copying  == Then(Locked, "auth-dec",
+                 <<Manage(Map(Own, Left, <<DataAt(Left)>>))>> \o Bootstrapping(Own))
 
 First(m) == [m EXCEPT !.counter = IF m.op = "CH_CREATE" THEN 2 ELSE 1]
 Into     == Copy("COPY_IN", Cell, 1, "first", 1, 1, 0)
@@ -53,13 +54,13 @@ SceneOf(name)  == IF name \in {"plain_read", "plain_write"} THEN Unlocked ELSE L
 Whole(name)    == Finished(SceneOf(name).after, Samples[name])
 
 (* A message that was not spent still works whole. One that was leaves the next in turn. *)
-Afterwards(name, trial) ==
-    <<Look(Own, Cell)>> \o When(name \in {"make", "join", "link", "map", "unmap", "destroy",
-                                           "measure", "seal"}, <<Whole(name)>>)
+Afterwards(name) ==
+    <<Look(Own, Cell)>>
+    \o When(IsManagement(Samples[name]) \/ name = "seal", <<Whole(name)>>)
 
 Damage(name, words, fault) ==
     \A trial \in {TrialOf(SceneOf(name), Spoiled(Samples[name], fault))} :
-        Emit(<<name>> \o words, "narrow", trial, Afterwards(name, trial))
+        Emit(<<name>> \o words, "narrow", trial, Afterwards(name))
 
 At(name, word, flaw, unit, n) ==
     Damage(name, <<word, Numbered(unit, n)>>, [flaws |-> {flaw, Numbered(unit, n)}])
@@ -104,7 +105,8 @@ Misplaced(name, word, flaw, unit, n) ==
 
 ASSUME \A name \in DOMAIN Samples \ {"make", "plain_read", "plain_write", "seal", "copy_out"} :
     LET fields == LayoutOf(name).fields IN
-    /\ \A n \in {field[1] : field \in Range(fields)} \ {0} : Misplaced(name, "cut", "short", "length", n)
+    /\ \A n \in {field[1] : field \in Range(fields)} \ {0} :
+           Misplaced(name, "cut", "short", "length", n)
     /\ Has(fields, "reserved") =>
            \A bit \in BitsOf(fields.reserved) : Misplaced(name, "reserved", "reserved", "bit", bit)
 
@@ -157,10 +159,10 @@ ASSUME \A name \in DOMAIN Authenticated :
               At(name, field, "altered-body", "bit", bit)
        (* The bit makes the counter greater. *)
        /\ \A bit \in BitsOf(fields[CounterOf(name)]) :
-          \A trial \in {Trial(Locked, <<>>, [whole EXCEPT !.message.counter = @ + High,
-                                                          !.message.flaws = {Numbered("bit", bit)}])} :
+          \A m \in {Flawed([whole.message EXCEPT !.counter = @ + High], {Numbered("bit", bit)})} :
+          \A trial \in {Trial(Locked, <<>>, Submit(whole.carrier, m))} :
               Emit(<<name, CounterOf(name), Numbered("bit", bit)>>, "narrow", trial,
-                   Afterwards(name, trial))
+                   Afterwards(name))
 
 NarrowCellBytes == 19
 TagBytes        == Layouts.SEALED.fields.tag[2]
@@ -195,11 +197,12 @@ ASSUME \A value \in {0, 2, 256, 65536, 16777216, 2147483646} :
 
 (* A number past the device's last, whose low bits are those of a good one. *)
 Highs == [top_bit |-> High, next_bit |-> 3 * High, bit_16 |-> 4 * High, bit_32 |-> 5 * High]
-Wide  == {"address", "to", "from", "virtual"}
+Wide   == {"address", "to", "from", "virtual"}  \* The fields of 64 bits.
+Narrow == {"channel", "index", "page", "directory", "module"}
 HighsOf(field) == DOMAIN Highs \ IF field \in Wide THEN {"bit_16"} ELSE {"bit_32"}
 
 ASSUME \A name \in DOMAIN Samples :
-    \A field \in DOMAIN Samples[name] \cap (Wide \cup {"channel", "index", "page", "directory", "module"}) :
+    \A field \in DOMAIN Samples[name] \cap (Wide \cup Narrow) :
     \A high \in HighsOf(field) :
         (* A launch's addresses are only arguments. *)
         name # "launch" \/ field = "module" =>
@@ -208,8 +211,9 @@ ASSUME \A name \in DOMAIN Samples :
 ASSUME \A high \in HighsOf("page") :
     /\ Damage("map", <<"pages", high>>, [pages |-> <<20, 21 + Highs[high]>>])
     /\ \A name \in Receivers \ {"write"} :
-           \A trial \in {Trial(SceneOf(name), <<>>, [Whole(name) EXCEPT !.carrier = @ + Highs[high]])} :
-               Emit(<<name, "carrier", high>>, "narrow", trial, Afterwards(name, trial))
+           \A o \in {[Whole(name) EXCEPT !.carrier = @ + Highs[high]]} :
+           \A trial \in {Trial(SceneOf(name), <<>>, o)} :
+               Emit(<<name, "carrier", high>>, "narrow", trial, Afterwards(name))
 
 ASSUME LET Try(field, high, o) ==
                Emit(<<field, high>>, "narrow", Trial(Unlocked, <<MmioWrite(0, <<8>>)>>, o),
@@ -232,6 +236,6 @@ ASSUME \A name \in DOMAIN SizeBits : \A bit \in SizeBits[name] :
     Damage(name, <<"size", Numbered("power", bit)>>,
            [size |-> MaxCells + 1, flaws |-> {"high-size", Numbered("power", bit)}])
 
-(* The seven encodings of a point of small order, and each again with the bit that X25519 ignores. *)
+(* The encodings of points of small order, with and without the bit that X25519 ignores. *)
 ASSUME \A point \in 1 .. 13 : At("make", "runtime-key", "weak-key", "point", point)
 =============================================================================

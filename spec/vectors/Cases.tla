@@ -103,6 +103,8 @@ Requirements(trial) ==
         c == trial.command
         ok == trial.status = "OK"
         unmap == c.op = "CH_PTE" /\ c.pages = <<>>
+        skips == /\ Has(c, "counter") /\ c.counter # 0 /\ (c.op = "CH_CREATE" => c.context # 0)
+                 /\ c.counter > Authorised(s, c).counter
         Signs(op) == \E m \in trial.outcome.signed : m.op = op
         Counted(sign) == \E p \in Protected :
             /\ Max({s.pmm[p].references, t.pmm[p].references}) > 1
@@ -116,6 +118,7 @@ Requirements(trial) ==
        \o When(c.op \in {"MMIO_READ", "MMIO_WRITE"}, <<"MMIO-ACCESS">>)
        \o When(c.op = "CH_CREATE" /\ c.context # 0, <<"CH-JOIN">>)
        \o When(c.op = "CH_DESTROY" /\ ok /\ c.counter = 0, <<"CH-FORCE">>)
+       \o When(ok /\ skips, <<"COUNTER">>)
        \o When(unmap /\ (c.counter # 0 \/ trial.status = "NOT_AUTHORISED"), <<"PMM-UNMAP">>)
        \o When(unmap /\ ok, <<"PMM-TLB">>)
        \o When(unmap /\ ok /\ Siblings(s, c.channel) # {c.channel}, <<"PMM-FREE">>)
@@ -150,7 +153,8 @@ Named(name, cells, trial, probes) ==
     /\ TLCSet(1, TLCGet(1) \cup {ToString(name)})
     /\ IF scene.name = <<>> THEN TRUE
        ELSE Named(<<"scene">> \o scene.name, "narrow", scene,
-                  When(scene.status # "OK", <<Look(scene.operation.carrier, scene.command.address)>>))
+                  When(scene.status # "OK",
+                       <<Look(scene.operation.carrier, scene.command.address)>>))
     /\ Row(name, cells, trial, Requirements(trial), Play(trial.after, probes).steps)
 
 Emit(words, cells, trial, probes) ==

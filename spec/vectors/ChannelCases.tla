@@ -159,10 +159,10 @@ ASSUME \A name \in {"unmap", "destroy", "measure", "join"} : \A leap \in Leaps :
                  <<Manage(Tagged(idle, key, Milestones[to])), On(m.channel, Read(Cell, 1))>>)
     IN Leap(leap[1], leap[2]) /\ Leap(leap[2], leap[1])
 
-(* Sequence numbers and allocation numbers count on past one byte, and the first is not new again. *)
+(* Sequence and allocation numbers count on past one byte, and the first are not new again. *)
 Marathon(word, script, last, probes) ==
-    Emit(<<word, "257th">>, "narrow",
-         Trial(Streams, [i \in 1 .. 256 * Len(script) |-> script[((i - 1) % Len(script)) + 1]], last), probes)
+    LET path == [i \in 1 .. 256 * Len(script) |-> script[((i - 1) % Len(script)) + 1]] IN
+    Emit(<<word, "257th">>, "narrow", Trial(Streams, path, last), probes)
 ASSUME Marathon("command", <<On(Own, Read(Cell, 1))>>, Deliver(Command), <<On(Own, Read(Cell, 1))>>)
 ASSUME Marathon("allocation", <<Manage(Map(Own, 0, <<0>>)), Manage(Unmap(Own, 0, 1))>>,
                 Manage(Map(Own, 0, <<20>>)),

@@ -9,7 +9,8 @@ Roll(seed) ==
     IF next > 0 THEN next ELSE next + 2147483647
 
 RECURSIVE Rolls(_, _)
-Rolls(seed, n) == IF n = 0 THEN <<>> ELSE Given(Roll(seed), LAMBDA die : <<die>> \o Rolls(die, n - 1))
+Rolls(seed, n) ==
+    IF n = 0 THEN <<>> ELSE Given(Roll(seed), LAMBDA die : <<die>> \o Rolls(die, n - 1))
 
 (* Enough for one move. The next throw starts from its last die. *)
 Throw(seed)   == Rolls(seed, 10)

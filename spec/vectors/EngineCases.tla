@@ -25,10 +25,10 @@ ASSUME Transfer(<<"sibling">>, Together, Sibling)
 ASSUME Long(<<"own">>, Painted, Own) /\ Long(<<"sibling">>, Crowded, Sibling)
 ASSUME Bulk(<<"own">>, Then(Bare, "loaded", Bootstrapping(Own) \o Loading(Own, 0)))
 
-(* Lengths around a word, a cipher's block, the padding of SHA-256, a wave and a block of threads. *)
-(* A range ends where a table does, or lies across that place, so its start is as odd as its length. *)
-Lengths == {1, 2, 3, 4, 7, 8, 15, 16, 17, 28, 31, 32, 33, 55, 56, 63, 64, 65, 127, 129, 255, 256, 257,
-            511, 512, 513, 1023, 1025, 2047}
+(* Lengths around a word, a cipher's block, the padding of SHA-256, a wave and a block of     *)
+(* threads. A range ends where a table does, or lies across that place, so it starts as oddly. *)
+Lengths == {1, 2, 3, 4, 7, 8, 15, 16, 17, 28, 31, 32, 33, 55, 56, 63, 64, 65, 127, 129, 255, 256,
+            257, 511, 512, 513, 1023, 1025, 2047}
 ASSUME \A bytes \in Lengths : Sized(Complete, bytes, 1)
 ASSUME \A bytes \in {1, 7, 8, 17, 28, 255, 2047} : Sized(Complete, bytes, 2)
 
@@ -37,9 +37,11 @@ ASSUME \A scene \in {Then(Opened("normal"), "unprotected",
                            <<Link(Own, 0, OwnTable(0)), Manage(Map(Own, Left, <<1, 0>>))>>)} :
     \A bytes \in Lengths :
         LET Try(o, probes) ==
-                Emit(<<"bytes", "unprotected", ToString(bytes)>>, bytes, Trial(scene, <<>>, o), probes)
+                Emit(<<"bytes", "unprotected", ToString(bytes)>>, bytes,
+                     Trial(scene, <<>>, o), probes)
         IN /\ Try(MmioWrite(LastCell(1), <<8>>), <<On(Own, Read(AcrossPages, 2))>>)
-           /\ Try(On(Own, Write(AcrossPages, <<8, 9>>)), <<MmioRead(LastCell(1), 1), MmioRead(0, 1)>>)
+           /\ Try(On(Own, Write(AcrossPages, <<8, 9>>)),
+                  <<MmioRead(LastCell(1), 1), MmioRead(0, 1)>>)
 
 (* A story is a path and then its last operation. *)
 Tell(scene, stories) ==

@@ -24,7 +24,8 @@ Furnishing(ch, page_size, table) ==
 Painted(kind, page_size) ==
     Then(Opened(kind), page_size, Furnishing(Own, page_size, OwnTable(0)) \o Writes(Left, Middle))
 
-Between(first, last) == ToString(first - FirstCell(Left)) \o "-to-" \o ToString(last - FirstCell(Left))
+Between(first, last) ==
+    ToString(first - FirstCell(Left)) \o "-to-" \o ToString(last - FirstCell(Left))
 
 ASSUME \A page_size \in PageSizes : \A scene \in {Painted("secure", page_size)} :
     LET Try(words, c, first, last) ==
@@ -38,8 +39,8 @@ ASSUME \A page_size \in PageSizes : \A scene \in {Painted("secure", page_size)} 
                   Left, PageOf(last))
        /\ \A first \in CellsOf(Left) : \A last \in {first, LastCell(Left) - 1, LastCell(Left)} :
               last >= first =>
-                  Try(<<Between(first, last)>>, CopyWithin(first + PageCells, first, last - first + 1),
-                      Middle, Middle)
+                  Try(<<Between(first, last)>>,
+                      CopyWithin(first + PageCells, first, last - first + 1), Middle, Middle)
        (* Within one page, to a place that is aligned otherwise. *)
        /\ \A to \in Pairs(FirstCell(Left), LastCell(Left) + 1) :
           \A from \in Pairs(FirstCell(Left), LastCell(Left) + 1) \ {to} :
@@ -56,7 +57,8 @@ Reclaiming(t, pages) ==
     When(~Live(t, Bootstrap), <<MmioBind(Bootstrap, 0)>>)
     \o <<Manage(ChCreate(Prober, "normal", 20, 21, 0)), Link(Prober, 0, 22)>>
     \o ForEach(pages \cap FreePages(t), LAMBDA p :
-           <<Manage(Map(Prober, 0, <<p>>))>> \o Reads(Prober, 0, 0) \o <<Manage(Unmap(Prober, 0, 1))>>)
+           <<Manage(Map(Prober, 0, <<p>>))>> \o Reads(Prober, 0, 0)
+           \o <<Manage(Unmap(Prober, 0, 1))>>)
 
 ASSUME \A page_size \in PageSizes, kind \in {"normal", "secure"} :
     \A scene \in {Painted(kind, page_size)} : \A endings \in {Endings(scene.after, page_size)} :

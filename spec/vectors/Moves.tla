@@ -19,7 +19,7 @@ UsedPages(s)   == Protected \ FreePages(s)
 SizeAt(s, ch, v) == (CHOOSE m \in MappingsOf(s, ch, v) : TRUE).page_size
 Aligned(n, page_size) == n - (n % PagesIn(page_size))
 SlotIn(s, ch, i, page_size) == s.channel[ch].tables[i, page_size]
-Value(die)     == 1 + (die % 60)
+Values(w, size) == [i \in 1 .. size |-> 1 + (w.dice[5 + i] % 60)]
 
 (* So many pages that differ, or fewer if they run out. *)
 RECURSIVE Some(_, _, _)
@@ -34,7 +34,8 @@ WithMapping(w, channels, F(_, _)) ==
 
 (* A cell of page v, or the two at its end. *)
 RangeAt(s, ch, v, die) ==
-    IF OneIn(2, die) /\ Adjoins(v) /\ Mapped(s, ch, v + 1) THEN [address |-> LastCell(v), size |-> 2]
+    IF OneIn(2, die) /\ Adjoins(v) /\ Mapped(s, ch, v + 1)
+    THEN [address |-> LastCell(v), size |-> 2]
     ELSE [address |-> FirstCell(v) + ((die \div 2) % PageCells), size |-> 1]
 
 WithRange(w, channels, F(_, _)) ==
@@ -95,7 +96,7 @@ Growing(w) ==
                When(pages # <<>>,
                     Each(table, LAMBDA p : Manage(InSize(size, ChPde(ch, IndexOf(v), p))))
                     \o <<Manage(InSize(size, Map(ch, v, pages))),
-                         On(ch, Write(LastCell(v + n * Len(pages) - 1), <<Value(w.dice[10])>>))>>))))
+                         On(ch, Write(LastCell(v + n * Len(pages) - 1), Values(w, 1)))>>))))
 
 Lacked(s, ch) == InContext(s, ch) \ MappedBy(s, ch)
 WithLack(w, F(_, _)) ==
@@ -123,7 +124,8 @@ Unmapping(s, ch, v, die) ==
         entry == Lookup(s, ch, first)
         both  == /\ OneIn(2, die) /\ InOneHalf(first, 2 * n)
                  /\ EntryIn(s, ch, first + n, size).allocation = entry.allocation
-    IN [InSize(size, Unmap(ch, first, IF both THEN 2 ELSE 1)) EXCEPT !.allocation = entry.allocation]
+    IN [InSize(size, Unmap(ch, first, IF both THEN 2 ELSE 1)) EXCEPT
+           !.allocation = entry.allocation]
 
 Freeing(w) ==
     WithMapping(w, Users(w.state), LAMBDA ch, v :
@@ -153,13 +155,13 @@ WithMove(w, channels, F(_, _, _, _)) ==
     LET s == w.state IN
     WithRange(w, channels, LAMBDA ch, from :
         LET Target(a) == [address |-> a, size |-> from.size]
+            Physical(r) == Range(Translated(s, ch, r))
             Fits(a)   == /\ from.size = 2 => a = LastCell(PageOf(a)) /\ Adjoins(PageOf(a))
                          /\ Reaches(s, ch, Target(a))
-                         /\ Range(Translated(s, ch, Target(a))) \cap Range(Translated(s, ch, from)) = {}
+                         /\ Physical(Target(a)) \cap Physical(from) = {}
         IN With({a \in UNION {CellsOf(v) : v \in MappedBy(s, ch)} : Fits(a)}, w.dice[5],
                 LAMBDA to : F(ch, to, from.address, from.size)))
 
-Values(w, size) == [i \in 1 .. size |-> Value(w.dice[5 + i])]
 Place(w)        == Draw(<<"first", "last">>, w.dice[8])
 Copiers(s)      == {ch \in Secures(s) : AuthDecOf(s, ch) # NoCode}
 Launchers(s)    == {ch \in Secures(s) : \E n \in ModuleNumbers : ModuleOf(s, ch, n) # NoCode}
@@ -202,18 +204,19 @@ Honestly(w, move) ==
          [] move = "upload"   -> WithRange(w, Secures(s), LAMBDA ch, r :
                                      <<HostWrite(Place(w), Clear(Values(w, r.size))),
                                        On(ch, Upload(r.address, r.size, Place(w)))>>)
-         [] move = "auth-dec" -> WithImage(w, Secures(s) \ Copiers(s), AuthDecCode, LAMBDA ch, cell :
-                                     <<Signed(ChMeasure(ch, cell, 1, 1)),
+         [] move = "auth-dec" -> WithImage(w, Secures(s) \ Copiers(s), AuthDecCode, LAMBDA ch, a :
+                                     <<Signed(ChMeasure(ch, a, 1, 1)),
                                        On(ch, LoadAuthDec(s.channel[ch].counter + 1))>>)
-         [] move = "load"     -> WithImage(w, Secures(s) \ Launchers(s), KernelCode, LAMBDA ch, cell :
-                                     <<On(ch, LoadModule(d[4] % ModuleCount, cell, 1))>>)
+         [] move = "load"     -> WithImage(w, Secures(s) \ Launchers(s), KernelCode, LAMBDA ch, a :
+                                     <<On(ch, LoadModule(d[4] % ModuleCount, a, 1))>>)
          [] move = "unload"   -> With(Launchers(s), d[2], LAMBDA ch :
                                      <<On(ch, UnloadModule(ModuleIn(s, ch, d[3])))>>)
          [] move = "copy-in"  -> CopyingIn(w, {})
          [] move = "copy-out" -> WithRange(w, Copiers(s), LAMBDA ch, r :
                                      <<On(ch, Copying(w, "COPY_OUT", r))>>)
          [] move = "launch"   -> WithMove(w, Launchers(s), LAMBDA ch, to, from, size :
-                                     <<On(ch, Launch(ModuleIn(s, ch, d[6]), "move", to, from, size))>>)
+                                     <<On(ch, Launch(ModuleIn(s, ch, d[6]), "move",
+                                                     to, from, size))>>)
 
 -----------------------------------------------------------------------------
 (* Attacks. Some are no attack in the state that they meet, and then succeed. *)
@@ -229,14 +232,14 @@ WithHarm(w, F(_)) ==
 Forging(w) ==
     WithHarm(w, LAMBDA o :
         LET m     == o.message
-            other == Pick(Secures(w.state), w.dice[7])
-        IN <<Submit(o.carrier, Draw(<<Flawed(m, {"altered-tag"}), Flawed(m, {"altered-body"}),
-                                      [m EXCEPT !.counter = @ + 1],
-                                      Tagged(m, [m.tag.key EXCEPT !.incarnation = @ + 1], m.counter),
-                                      Tagged(m, ChannelKey(w.state, other, m.tag.key.purpose),
-                                             m.counter),
-                                      Flawed(m, {Draw(<<"version", "size", "short">>, w.dice[8])})>>,
-                                    w.dice[6]))>>)
+            other == ChannelKey(w.state, Pick(Secures(w.state), w.dice[7]), m.tag.key.purpose)
+            forgeries ==
+                <<Flawed(m, {"altered-tag"}), Flawed(m, {"altered-body"}),
+                  [m EXCEPT !.counter = @ + 1],
+                  Tagged(m, [m.tag.key EXCEPT !.incarnation = @ + 1], m.counter),
+                  Tagged(m, other, m.counter),
+                  Flawed(m, {Draw(<<"version", "size", "short">>, w.dice[8])})>>
+        IN <<Submit(o.carrier, Draw(forgeries, w.dice[6]))>>)
 
 Attacking(w, move) ==
     LET s == w.state

@@ -37,7 +37,8 @@ ASSUME \A kind \in {"normal", "secure"} : \A scene \in {Full(kind)} :
            Looks(Own, last) \o Looks(Own, 0))
     /\ Try(scene, "again", <<>>, Filling(Own, 0, Data(1)), Looks(Own, 0))
     /\ Try(scene, "unlink", <<>>, Linking(Own, 0, NoPage), Looks(Own, 0))
-    /\ Try(scene, "stolen", SubSeq(Reclaiming, 1, 2), Reclaiming[3], Looks(Other, 0) \o Looks(Own, 0))
+    /\ Try(scene, "stolen", SubSeq(Reclaiming, 1, 2), Reclaiming[3],
+           Looks(Other, 0) \o Looks(Own, 0))
     /\ Try(scene, "emptied", <<>>, Emptying(scene.after, Own, 0),
            Looks(Own, 0) \o <<Linking(Own, 0, NoPage)>> \o Reclaiming)
     /\ Try(scene, "forced", <<>>, Manage(ChDestroy(Own)), Reclaiming)
@@ -45,7 +46,8 @@ ASSUME \A kind \in {"normal", "secure"} : \A scene \in {Full(kind)} :
 ASSUME \A scene \in {Full("secure")} :
     LET cells  == N * PageCells
         second == <<Linking(Own, 1, Table(1)), Filling(Own, 1, Data(1))>>
-        common == <<Signed(Joining(Other)), Linking(Other, 0, Table(1)), Filling(Other, 0, Data(0))>>
+        common == <<Signed(Joining(Other)), Linking(Other, 0, Table(1)),
+                    Filling(Other, 0, Data(0))>>
     IN /\ Try(scene, "whole", second, On(Own, Fill(0, cells, Filled(165))),
               Looks(Own, 0) \o Looks(Own, 1))
        /\ Try(scene, "whole", second, On(Own, CopyWithin(cells, 0, cells)), Looks(Own, 1))

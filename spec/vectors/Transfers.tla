@@ -88,7 +88,8 @@ Sized(scene, bytes, size) ==
                     Move(0, AcrossTables, Beyond, size), Write(AcrossTables, Junk(size))} :
               Send(c, <<On(Own, Read(AcrossTables, 2))>>)
        /\ Send(CopyFrom(AcrossTables, size, "last"), <<HostRead("last")>>)
-       /\ Emit(words, bytes, Trial(scene, <<>>, Signed(ChMeasure(Own, AcrossTables, size, 0))), <<>>)
+       /\ Emit(words, bytes, Trial(scene, <<>>, Signed(ChMeasure(Own, AcrossTables, size, 0))),
+               <<>>)
 
 (* Only these two commands take whole pages. The ranges of each copy touch, or nearly. *)
 WholePages ==

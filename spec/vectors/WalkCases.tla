@@ -78,8 +78,8 @@ Take(name, o, ProbesOf(_, _), more) ==
             m == trial.operation.message
             spent  == trial.status = "OK" /\ trial.operation.op = "SUBMIT"
                       /\ Has(m, "counter") /\ m.counter # 0
-        IN /\ Row(name, "narrow", trial, Requirements(trial) \o more \o When(reused, <<"PMM-SCRUB">>),
-                  probed.steps)
+        IN /\ Row(name, "narrow", trial,
+                  Requirements(trial) \o more \o When(reused, <<"PMM-SCRUB">>), probed.steps)
            /\ TLCSet(2, [w EXCEPT !.state = probed.state, !.steps = @ + 1 + Len(probed.steps),
                                   !.dirty = (@ \cup freed) \cap FreePages(t),
                                   !.spent = @ \o When(spent, <<trial.operation>>)])
@@ -111,7 +111,8 @@ Reclaim(name) ==
                        \o ForEach({i \in DOMAIN pages : i % half = 1}, LAMBDA i :
                               <<Manage(Map(Own, 0, Batch(i))), On(Own, Read(0, 1))>>
                               \o [k \in DOMAIN Batch(i) |->
-                                     On(Own, Read(LastCell(k - 1), IF k < Len(Batch(i)) THEN 2 ELSE 1))]
+                                     On(Own, Read(LastCell(k - 1),
+                                                  IF k < Len(Batch(i)) THEN 2 ELSE 1))]
                               \o <<Manage(Unmap(Own, 0, Len(Batch(i))))>>),
                    <<"CH-FORCE", "PMM-COUNT", "PMM-SCRUB">>)
 

@@ -19,7 +19,8 @@ Stroll(w, moves, throws) ==
     Given(NextScript(w, Strolling), LAMBDA script :
     Given(Play(w.state, script), LAMBDA played :
     Given([w EXCEPT !.dice = Rethrow(@)], LAMBDA next :
-        IF script # <<>> /\ Tidy(played.state) /\ \A step \in Range(played.steps) : step[3][1] = "OK"
+        IF script # <<>> /\ Tidy(played.state)
+           /\ \A step \in Range(played.steps) : step[3][1] = "OK"
         THEN script \o Given([next EXCEPT !.state = played.state],
                              LAMBDA moved : Stroll(moved, moves - 1, throws - 1))
         ELSE Stroll(next, moves, throws - 1))))
