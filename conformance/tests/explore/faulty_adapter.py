@@ -42,6 +42,10 @@ def refusing(request, reply):
     return reply | {"status": MMIO_DENIED} if "status" in reply else reply
 
 
+def modest(request, reply):
+    return reply | {"profiles": ["cipher"]}
+
+
 def crashing(request, reply):
     return sys.exit("a table in use") if status(reply) == TABLE_NOT_EMPTY else reply
 
@@ -69,6 +73,23 @@ def in_place(request, reply):
 
 def releasing(request, reply):
     return reply | {"data": request["data"]} if reply.get("error") == "INVALID_TAG" else reply
+
+
+def credulous(request, reply):
+    """A runtime that takes any completion of a write."""
+    if request["op"] == "runtime_call":
+        memory[request["id"]] = request["call"]
+    for event in reply.get("events", ()):
+        if event.get("status") == "TAMPERED" and memory[event["id"]] == "copy_in":
+            event["status"] = "OK"
+    return reply
+
+
+def stale(request, reply):
+    """A runtime whose reads all give what the first gave."""
+    if request["op"] == "runtime_reset":
+        memory.clear()
+    return memory.setdefault("first", reply) if request["op"] == "runtime_output" else reply
 
 
 def main():

@@ -72,6 +72,19 @@ def test_a_right_device_is_clean_and_gets_far(explore, right):
     assert not list(Path().iterdir())
 
 
+@pytest.mark.parametrize("profile", ["cipher", "runtime"])
+def test_a_right_adapter_is_clean_and_refuses_forgeries(explore, right, profile):
+    status, output = explore(right, profile, "--steps", "250")
+    assert status == 0
+    assert re.search(r"refused .*(INVALID_TAG|TAMPERED) [1-9]", output)
+
+
+def test_a_profile_must_be_declared(explore, faulty):
+    status, output = explore(faulty("modest"), "device")
+    assert status == 2
+    assert "does not declare the profile device" in output
+
+
 def test_the_seed_fixes_the_run(run, right):
     options = ("explore", "--adapter", right, "--profile", "device", "--steps", "200")
     _, first = run(*options)
@@ -87,6 +100,8 @@ def test_the_seed_fixes_the_run(run, right):
         ("device", "unscrubbed", "cleared", 4),
         ("device", "refusing", "progress", 1),
         ("device", "crashing", "answers", 6),
+        ("runtime", "credulous", "forgery-noticed", 3),
+        ("runtime", "stale", "true-reads", 8),
         ("cipher", "in_place", "same-every-way|splits|batch-as-alone|no-forgery", 1),
         ("cipher", "releasing", "no-forgery", 1),
     ],

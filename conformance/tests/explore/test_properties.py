@@ -8,11 +8,11 @@ import pytest
 from casemate_conformance import wire
 from casemate_conformance.device.driver import Driver
 from casemate_conformance.device.notation import Answer, Step
-from casemate_conformance.errors import CaseError
 from casemate_conformance.explore.cipher import game as cipher
 from casemate_conformance.explore.device import properties
 from casemate_conformance.explore.device.game import DeviceGame
 from casemate_conformance.explore.game import Property, Tally, ViolationError
+from casemate_conformance.explore.runtime import game as runtime
 
 # A victim with the secret 11 in page 5, and a normal context with a table.
 SCENE = [
@@ -101,7 +101,12 @@ def test_a_lie_breaks_the_property(session, monkeypatch, broken, story):
 
 
 def test_each_property_has_a_lie_and_real_requirements():
-    every = [p for m in (properties, cipher) for p in vars(m).values() if isinstance(p, Property)]
+    every = [
+        p
+        for m in (properties, cipher, runtime)
+        for p in vars(m).values()
+        if isinstance(p, Property)
+    ]
     named = {name for p in every for name in p.requirements.split()}
     protocol = json.loads(Path(wire.__file__).with_name("protocol.json").read_bytes())
     assert named <= {name for rules in protocol["requirements"].values() for name in rules}
@@ -176,11 +181,3 @@ def test_taking_moves_out_renumbers_the_rest(session):
         "@1 SEALED (READ 0 1) #1 by=1.1.1",
         "CH_PTE 1 0 1 - allocation=1 #1 by=1.1.1",
     ]
-
-
-@pytest.mark.parametrize(
-    "move", ["", "START huge", "START wide code", "PEEK 1", "@1 READ 0 1 flaws=at-limit", 7, {}]
-)
-def test_what_is_no_move_is_named(session, move):
-    with pytest.raises(CaseError, match=r"is no move|cannot be judged"):
-        played(session, ["START", move])

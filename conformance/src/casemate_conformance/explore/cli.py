@@ -74,7 +74,8 @@ def main(arguments: Sequence[str]) -> int:
     if given.seed is None:
         given.seed = secrets.randbelow(_SEEDS)
     given.out = given.out or Path(f"explore-{given.seed}.jsonl")
-    if given.out.is_dir() or not os.access(given.out.parent / ".", os.W_OK):
+    folder = given.out.parent
+    if given.out.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
         raise CannotRunError(f"cannot write the case file {given.out}")
     with Subject(connection(given)) as subject:
         return _Run(subject, given).explore()

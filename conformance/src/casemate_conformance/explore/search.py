@@ -110,8 +110,9 @@ class Machine(RuleBasedStateMachine, Generic[G]):
         super().__init__()
         self._search = search
         self.game = search.new_walk()
+        self.number = search.walks
         # Hypothesis often draws much the same again. That must not cost a whole walk for nothing.
-        self.random = Random(f"{search.seed} {search.walks}")
+        self.random = Random(f"{search.seed} {self.number}")
 
     def throw(self, dice: bytes) -> None:
         self.random.seed(dice + self.random.randbytes(len(dice)))

@@ -15,6 +15,7 @@ from .honest import Errand, Honest
 from .hostile import ALTERATIONS, BAD_LAUNCHES
 from .judge import MALFORMED, Judge
 from .numbers import Number, renumbered, taken
+from .operations import BOOTSTRAP
 
 START, TOUR, RECLAIM = "START", "TOUR", "RECLAIM"
 SETUPS = ("wide", "big", "code")  # the words that may follow START
@@ -27,7 +28,7 @@ _parse = functools.lru_cache(maxsize=4096)(parse)  # shrinking plays the same mo
 
 
 def _words(move: Move) -> list[str]:
-    """Those after START. None if it is another move."""
+    """Those after START, if it is that."""
     return move.split()[1:] if _starts(move) else []
 
 
@@ -90,7 +91,7 @@ class DeviceGame(Game):
         command = command_of(operation)
         if answer.status != "OK" or command["op"] in _LOOKS:
             self._groups[None].add(position)
-        channel = command.get("channel", operation.get("carrier"))
+        channel: int = command.get("channel", operation.get("carrier", BOOTSTRAP))
         if found := self.judge.ledger.channel.get(channel):
             self._contexts[channel] = found["context"] or self._contexts.get(channel, 0)
             if self._contexts[channel]:

@@ -1,6 +1,6 @@
 """The state machine that draws a runtime's walks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from hypothesis.stateful import initialize, rule
 
@@ -13,6 +13,7 @@ from .program import DEFAULT_STREAM, STREAMS
 # Two buffers of each size, so that each has a twin to be copied to.
 _SIZES = dict(zip("abcdef", (size for size in SIZES for _ in range(2)), strict=True))
 _TWINS = dict(zip("abcdef", "badcfe", strict=True))
+_HOSTILITY = (0, 0.05, 0.25, 0.1)  # of the walks in turn: the share of calls that are attacked
 _TOUR = (
     "open; stream 2; load short; malloc a short; malloc b short; malloc e long; read a; "
     "write e 11; @2 read e; write a 12; launch b a; measure b; @2 fill a 1005; follow 1 2; "
@@ -23,13 +24,11 @@ _TOUR = (
 class RuntimeMachine(Machine[RuntimeGame]):
     OPENING = tuple(_TOUR.split("; "))
     RULES = 24
-    STEPS = 2500
-
-    _hostility = 0.0  # the share of the calls whose answers the driver attacks
+    STEPS = 5000
 
     def _call(self, text: str, stream: int | None = None) -> None:
         attacks = ATTACKS.get(text.split(maxsplit=1)[0], ())
-        if attacks and self.random.random() < self._hostility:
+        if attacks and self.chance(_HOSTILITY[self.number % len(_HOSTILITY)]):
             text += f" ! {self.random.choice(attacks)}"
         self.play(f"@{stream} {text}" if stream else text)
 
@@ -68,8 +67,8 @@ class RuntimeMachine(Machine[RuntimeGame]):
         self.random.choice(choices)()
 
     def _has_given_up(self) -> bool:
-        last: Sequence[str] = [step.title for step in self.game.session.steps[-4:]]
-        return not any(title.endswith("> OK") for title in last)
+        """A runtime may fail every call after one forgery, and the walk would learn no more."""
+        return not any(step.title.endswith("> OK") for step in self.game.session.steps[-4:])
 
     def _write(self) -> None:
         if self.chance(0.6):
@@ -100,7 +99,6 @@ class RuntimeMachine(Machine[RuntimeGame]):
     @initialize(dice=DICE)
     def begin(self, dice: bytes) -> None:
         self.throw(dice)
-        self._hostility = self.random.choice((0, 0.05, 0.1, 0.25))
         self._open()
 
     @rule(dice=DICE)
