@@ -62,7 +62,8 @@ ASSUME
     /\ Forging("second", Long, AppMalloc(Waited, "b"), "SUMMARY", "", 1, Summaries)
     /\ Forging("open", Nowhere, AppOpen, "MEASUREMENT", "", 0,
                Measurements \cup Edits("digest", {ToString(n) : n \in 0 .. 31}))
-    /\ Forging("measure", Short, AppMeasure("c"), "MEASUREMENT", "", 0, Measurements \cup EveryTagByte)
+    /\ Forging("measure", Short, AppMeasure("c"), "MEASUREMENT", "", 0,
+               Measurements \cup EveryTagByte)
     /\ Completing("upload", Nowhere, AppOpen, "UPLOAD", 0, Completions)
     /\ Completing("load-auth-dec", Nowhere, AppOpen, "LOAD_AUTH_DEC", 0,
                   Completions \cup Edits("status", {"NOT_MEASURED", "BAD_MODULE"}))
@@ -81,16 +82,18 @@ ASSUME
     /\ \A skip \in {0, 1} :
            LET nth == <<"-first", "-second">>[skip + 1] IN
            /\ Completing("copy-in" \o nth, Long, AppWrite(Waited, "a", 12), "COPY_IN", skip,
-                         (IF skip = 0 THEN Completions ELSE Few) \cup Edits("status", {"BAD_CHUNK"}))
+                         (IF skip = 0 THEN Completions ELSE Few)
+                         \cup Edits("status", {"BAD_CHUNK"}))
            /\ Completing("copy-out" \o nth, Long, AppRead(Waited, "a"), "COPY_OUT", skip,
                          BadChunks \cup IF skip = 1 THEN Few
                                       ELSE Completions \cup Edits("chunk", Bytes("tag", 1 .. 14)))
-    /\ Waiting("queued-read", Again, AppRead(2, "c"), AppSync(2), "COMPLETION", "READ", 0, Completions)
+    /\ Waiting("queued-read", Again, AppRead(2, "c"), AppSync(2), "COMPLETION", "READ", 0,
+               Completions)
     /\ Waiting("queued-copy-out", Beside, AppRead(2, "a"), AppSync(2), "COMPLETION", "COPY_OUT", 0,
                Few \cup BadChunks)
     /\ \A waiter \in {AppSync(2), AppDestroy(2), AppMeasure("a"), AppClose} :
-           Waiting("queued-fill-" \o waiter.op, Beside, AppFill(2, "a", 5), waiter, "COMPLETION", "FILL",
-                   0, Few)
+           Waiting("queued-fill-" \o waiter.op, Beside, AppFill(2, "a", 5), waiter, "COMPLETION",
+                   "FILL", 0, Few)
 
 -----------------------------------------------------------------------------
 (* What the driver says in its own name. The model gives a runtime no such answer to check. *)
@@ -99,17 +102,21 @@ Unchecked(name, scene, requirements, lines) ==
     Emit(<<"driver">> \o name, scene, requirements, Said(NewRun(scene.desk), lines), "OK")
 
 ASSUME
-    /\ \A place \in {"last", "beyond", "far"}, act \in {AppWrite(Waited, "a", 12), AppRead(Waited, "a")} :
+    /\ \A place \in {"last", "beyond", "far"},
+          act \in {AppWrite(Waited, "a", 12), AppRead(Waited, "a")} :
            LET forged == Under(act, Attack("LOAN", "", 0, <<"place", place>>))
                name   == <<"loan", act.op, place>>
            IN IF place \in HostPlaces
-              THEN Play(<<"driver">> \o name, Long, <<"RUNTIME-COMMAND">>, <<forged, AppMeasure("a")>>)
+              THEN Play(<<"driver">> \o name, Long, <<"RUNTIME-COMMAND">>,
+                        <<forged, AppMeasure("a")>>)
               ELSE Unchecked(name, Long, <<"RUNTIME-COMMAND">>, <<Line(forged, "OK|TAMPERED")>>)
     /\ \A live \in {"first", "last"} :
            LET taken == IF live = "first" THEN Default ELSE 2
-               code  == IF MayStart(RuntimeOf(Again.desk), CallJoin(taken)) THEN "OK" ELSE "TAMPERED"
+               code  ==
+                   IF MayStart(RuntimeOf(Again.desk), CallJoin(taken)) THEN "OK" ELSE "TAMPERED"
            IN Unchecked(<<"live-channel", live>>, Again, <<"RUNTIME-NONCE">>,
-                        <<Line(Under(AppStream(3), Attack("CHANNEL", "", 0, <<"live", live>>)), code)>>)
+                        <<Line(Under(AppStream(3), Attack("CHANNEL", "", 0, <<"live", live>>)),
+                               code)>>)
     /\ \A edit \in {<<"lost", "1">>, <<"refusal", "BAD_TAG">>, <<"format", "empty">>} :
            LET Spoilt(act, target) == Line(Under(act, Attack(target, "", 0, edit)), Either)
                Ending == <<Line(AppStream(3), Either), Line(AppClose, Either)>>

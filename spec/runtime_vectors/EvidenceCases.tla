@@ -47,7 +47,8 @@ ASSUME
             Fair(e, a) == /\ e.ca /\ Cardinality(A!ChainFaults(root, e, a)) <= 1
                           /\ e.signer = root.key => e \in {root, A!Endorsement(e.key.owner)}
                           /\ a.key # e.key \/ a = e
-                          /\ a.key.role = "attestation" \/ a.signer \notin A!SigningKeys \/ a.key = A!DriversKey
+                          /\ \/ a.key.role = "attestation" \/ a.key = A!DriversKey
+                             \/ a.signer \notin A!SigningKeys
                           /\ e.key.role # "attestation" /\ e.signer.role # "attestation"
             pairs == {p \in Made \X Made : Fair(p[1], p[2])}
             first == {CHOOSE p \in pairs : Class(root, p[1], p[2]) = class :
@@ -71,7 +72,8 @@ ASSUME
             Chain(word, e, a) ==
                 Opening(<<"chain", keys, word>>, "RUNTIME-CHAIN",
                         <<"keys=" \o keys, "endorsement=" \o Shown(e), "attestation=" \o Shown(a),
-                          "issuers=claimed">>, A!ChainFaults(A!MakersRoot, e, a), "ATTESTATION_FAILED")
+                          "issuers=claimed">>, A!ChainFaults(A!MakersRoot, e, a),
+                          "ATTESTATION_FAILED")
         IN /\ Chain("sound", E, A!Attestation("sound"))
            /\ Chain("endorsement", [E EXCEPT !.signer = A!DriversKey], A!Attestation("sound"))
            /\ Chain("attestation", E, [A!Attestation("sound") EXCEPT !.signer = A!DriversKey])
@@ -80,7 +82,8 @@ ASSUME
 Quoted(options, edit, quote, allowed) ==
     LET lenient == quote.transcript.flags \cap {"software", "debug"} \subseteq allowed IN
     Opening(<<"quote">> \o options \o <<edit>>, "RUNTIME-QUOTE", options \o <<"!", "QUOTE", edit>>,
-            A!QuoteFaults(Signer, quote) \ (IF lenient THEN {"policy"} ELSE {}), "ATTESTATION_FAILED")
+            A!QuoteFaults(Signer, quote) \ (IF lenient THEN {"policy"} ELSE {}),
+            "ATTESTATION_FAILED")
 
 (* The model's field for each of the layout's. *)
 Field == [version |-> "version", reserved |-> "reserved", flags |-> "flags", suites |-> "suites",
@@ -104,10 +107,13 @@ ASSUME
     LET Edit(edit, quote) == Quoted(<<>>, edit, quote, {}) IN
     /\ \A field \in DOMAIN Field, byte \in {"0", "-1"} :
            Edit("flip=" \o field \o "." \o byte, Altered(Field[field]))
-    /\ \A byte \in {4 * n : n \in 1 .. 8} : Edit("flip=geometry." \o ToString(byte), Altered("geometry"))
+    /\ \A byte \in {4 * n : n \in 1 .. 8} :
+           Edit("flip=geometry." \o ToString(byte), Altered("geometry"))
     /\ \A options \in {<<>>, <<"keys=p384">>} :
-           /\ \A byte \in {"0", "31", "32", "-1"} : Quoted(options, "flip=tail." \o byte, Unsigned, {})
-           /\ \A key \in {"driver", "ek.sound", "ak.other"} : Quoted(options, "signer=" \o key, Unsigned, {})
+           /\ \A byte \in {"0", "31", "32", "-1"} :
+                  Quoted(options, "flip=tail." \o byte, Unsigned, {})
+           /\ \A key \in {"driver", "ek.sound", "ak.other"} :
+                  Quoted(options, "signer=" \o key, Unsigned, {})
            /\ Quoted(options, "label=none", Unsigned, {})
     /\ \A flags \in Flags, policy \in Policies :
            Quoted(policy[1], "flags=" \o flags[1], Stated("flags", flags[2]), policy[2])
@@ -129,8 +135,8 @@ ASSUME
                     <<"!", target, edit>>, {fault}, code)
         either == "ATTESTATION_FAILED|TAMPERED"
     IN /\ \A target \in {"CERTIFICATES", "QUOTE"} :
-              /\ \A word \in {"empty", "no-header", "version", "unknown-opcode", "reply-opcode", "size",
-                              "bare", "no-body", "short", "long", "reserved"} :
+              /\ \A word \in {"empty", "no-header", "version", "unknown-opcode", "reply-opcode",
+                              "size", "bare", "no-body", "short", "long", "reserved"} :
                      Bad(target, "format=" \o word, "malformed", either)
               /\ Bad(target, "lost=1", "lost", "LOST")
               /\ Bad(target, "refusal=BAD_SUITE", "no-answer", "REFUSED")

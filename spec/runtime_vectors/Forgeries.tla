@@ -122,10 +122,12 @@ Aimed(desk, calls, target, of, skip) ==
     IF desk.answers # <<>>
     THEN IF IsTarget(desk, target, of) /\ (skip = 0 \/ target = "SUMMARY") THEN desk
          ELSE Given(HandIn(desk, 1), LAMBDA next :
-                  Aimed(next, calls, target, of, IF IsTarget(desk, target, of) THEN skip - 1 ELSE skip))
+                  Aimed(next, calls, target, of,
+                        IF IsTarget(desk, target, of) THEN skip - 1 ELSE skip))
     ELSE IF desk.requests # <<>>
     THEN Given(Serve(desk, 1, "shared"), LAMBDA next : Aimed(next, calls, target, of, skip))
-    ELSE Given(TakeCall(desk, Head(calls)), LAMBDA next : Aimed(next, Tail(calls), target, of, skip))
+    ELSE Given(TakeCall(desk, Head(calls)), LAMBDA next :
+             Aimed(next, Tail(calls), target, of, skip))
 
 VerdictOn(aimed, attack) ==
     LET n == IF attack.target = "SUMMARY" THEN attack.skip + 1 ELSE 1 IN

@@ -16,9 +16,11 @@ Work(s, x, y) ==
 
 Sequel(s, x, y) ==
     [free    |-> <<AppFree(x), AppTrim, AppSync(s), AppMeasure(y)>>,
-     reuse   |-> <<AppFree(x), AppMalloc(Waited, x), AppRead(Waited, x), AppSync(s), AppMeasure(x), AppMeasure(y)>>,
+     reuse   |-> <<AppFree(x), AppMalloc(Waited, x), AppRead(Waited, x), AppSync(s), AppMeasure(x),
+                   AppMeasure(y)>>,
      measure |-> <<AppMeasure(x), AppMeasure(y), AppSync(s)>>,
-     follow  |-> <<AppFollow(3, s), AppRead(3, x), AppFill(3, x, 6), AppFill(3, y, 6), AppSync(3), AppSync(s), AppMeasure(x)>>,
+     follow  |-> <<AppFollow(3, s), AppRead(3, x), AppFill(3, x, 6), AppFill(3, y, 6), AppSync(3),
+                   AppSync(s), AppMeasure(x)>>,
      unload  |-> <<AppUnload, AppLoad("short"), AppSync(s), AppMeasure(x)>>,
      destroy |-> <<AppDestroy(s), AppStream(s), AppRead(s, x), AppSync(s)>>,
      close   |-> <<AppClose>>]
@@ -34,8 +36,15 @@ ASSUME
                \/ next = "destroy" /\ s = Default
                \/ next = "unload" /\ work \notin {"launch_to", "launch_from"}
                \/ driver = "early" /\ s = Default
-               \/ Play(<<"order", next, work, Length(x), IF s = Default THEN "default" ELSE "other", driver>>,
-                       scene, <<Rule[next]>>, <<Work(s, x, Twin(x))[work]>> \o Sequel(s, x, Twin(x))[next])
+               \/ Play(<<"order", next, work, Length(x),
+                         IF s = Default THEN "default" ELSE "other", driver>>,
+                       scene, <<Rule[next]>>,
+                       <<Work(s, x, Twin(x))[work]>> \o Sequel(s, x, Twin(x))[next])
+
+(* A kernel can follow pointers, so it also holds up the free of a buffer that it does not name. *)
+ASSUME Play(<<"order", "free", "launch-elsewhere">>, Warm, <<"RUNTIME-FREE">>,
+            <<AppStream(2), AppMalloc(Waited, "a"), AppLaunch(2, "d", "c"), AppFree("a"), AppTrim,
+              AppClose>>)
 
 (* Another thread frees, or ends the context, while a measurement is unanswered. *)
 ASSUME
@@ -51,23 +60,30 @@ ASSUME
            Play(<<"use", "round-trip", Length(x), driver, pages \o "-pages">>, Nowhere,
                 <<"RUNTIME-COPY", "RUNTIME-SUMMARY", "RUNTIME-NONCE">>,
                 <<With(AppOpen, "driver=" \o driver \o " pages=" \o pages), AppMalloc(Waited, x),
-                  AppRead(Waited, x), AppWrite(Waited, x, 11), AppWrite(Waited, x, 12), AppRead(Waited, x),
-                  AppRead(Waited, x), AppSearch, AppFree(x), AppTrim, AppMalloc(Waited, x), AppRead(Waited, x), AppClose>>)
+                  AppRead(Waited, x), AppWrite(Waited, x, 11), AppWrite(Waited, x, 12),
+                  AppRead(Waited, x), AppRead(Waited, x), AppSearch, AppFree(x), AppTrim,
+                  AppMalloc(Waited, x), AppRead(Waited, x), AppClose>>)
     /\ \A length \in {"short", "medium", "long"} :
            /\ Play(<<"use", "auth-dec", length>>, Nowhere, <<"RUNTIME-MEASUREMENT">>,
-                   <<With(AppOpen, "auth_dec=" \o length), AppMalloc(Waited, "a"), AppRead(Waited, "a"), AppClose>>)
+                   <<With(AppOpen, "auth_dec=" \o length), AppMalloc(Waited, "a"),
+                     AppRead(Waited, "a"), AppClose>>)
            /\ Play(<<"use", "module", length>>, Short, <<"RUNTIME-MEASUREMENT", "RUNTIME-COPY">>,
-                   <<AppLoad(length), AppSearch, FirstLaunch("d", "c"), AppRead(Waited, "d"), AppUnload, AppClose>>)
+                   <<AppLoad(length), AppSearch, FirstLaunch("d", "c"), AppRead(Waited, "d"),
+                     AppUnload, AppClose>>)
     /\ Play(<<"use", "two-contexts">>, Long, <<"RUNTIME-QUOTE", "RUNTIME-COPY">>,
-            <<AppClose, AppOpen, AppMalloc(Waited, "a"), AppWrite(Waited, "a", 11), AppRead(Waited, "a"), AppClose>>)
+            <<AppClose, AppOpen, AppMalloc(Waited, "a"), AppWrite(Waited, "a", 11),
+              AppRead(Waited, "a"), AppClose>>)
     /\ Play(<<"use", "channel-again">>, Short, <<"RUNTIME-NONCE">>,
-            Flatten([i \in 1 .. 4 |-> <<AppStream(2), AppWrite(2, "c", 20 + i), AppRead(2, "c"), AppDestroy(2)>>]))
+            Flatten([i \in 1 .. 4 |-> <<AppStream(2), AppWrite(2, "c", 20 + i), AppRead(2, "c"),
+                                        AppDestroy(2)>>]))
     \* More than a runtime may have room for, so that it has to take completions on the way.
     /\ Play(<<"use", "long-queue">>, Again, <<"RUNTIME-COMPLETION", "RUNTIME-NONCE">>,
-            <<AppRead(2, "c"), With(AppFill(2, "c", 5), "repeat=600"), AppRead(2, "c"), AppSync(2)>>)
+            <<AppRead(2, "c"), With(AppFill(2, "c", 5), "repeat=600"), AppRead(2, "c"),
+              AppSync(2)>>)
     /\ \A x \in {"a", "c"} :
            Play(<<"use", "lost-holder", Length(x)>>, Begin, <<"RUNTIME-HOLDER">>,
-                <<AppStream(2), AppStream(3), AppMalloc(2, x), AppDestroy(2), AppWrite(3, x, 12), AppClose>>)
+                <<AppStream(2), AppStream(3), AppMalloc(2, x), AppDestroy(2), AppWrite(3, x, 12),
+                  AppClose>>)
 
 -----------------------------------------------------------------------------
 (* The application's own mistakes *)
@@ -81,10 +97,13 @@ Flaw == [most_threads |-> {}, most_shared |-> {}, most_arguments |-> {},
 ASSUME
     LET Mistake(name, scene, rule, acts) == Play(<<"mistake">> \o name, scene, <<rule>>, acts) IN
     /\ \A x \in {"a", "c"} : \A scene \in {IF x = "a" THEN Long ELSE Short} :
-           /\ \A act \in {AppWrite(Waited, x, 12), AppRead(Waited, x), AppFill(Waited, x, 5), AppMeasure(x), AppFree(x)} :
+           /\ \A act \in {AppWrite(Waited, x, 12), AppRead(Waited, x), AppFill(Waited, x, 5),
+                          AppMeasure(x), AppFree(x)} :
                   /\ Mistake(<<"freed", act.op, Length(x)>>, scene, "RUNTIME-FREE",
-                             <<AppFree(x), act, AppMalloc(Waited, x), AppRead(Waited, x), AppClose>>)
-                  /\ Mistake(<<"closed", act.op, Length(x)>>, scene, "RUNTIME-FREE", <<AppClose, act>>)
+                             <<AppFree(x), act, AppMalloc(Waited, x), AppRead(Waited, x),
+                               AppClose>>)
+                  /\ Mistake(<<"closed", act.op, Length(x)>>, scene, "RUNTIME-FREE",
+                             <<AppClose, act>>)
            /\ Mistake(<<"past-the-end", Length(x)>>, scene, "RUNTIME-COMMAND",
                       <<Mistaken(AppFill(Waited, x, 5), "past=1", [size |-> High])>>)
            /\ Mistake(<<"overlap", Length(x)>>, scene, "RUNTIME-COMMAND", <<AppCopy(Waited, x, x)>>)
@@ -92,14 +111,16 @@ ASSUME
            Mistake(<<"freed", "copy-" \o act.calls[1].buffers[1]>>, Short, "RUNTIME-FREE",
                    <<AppFree("d"), act, AppRead(Waited, "c")>>)
     /\ \A act \in {AppFill(2, "c", 5), AppDestroy(2)} :
-           Mistake(<<"ended-stream", act.op>>, Again, "RUNTIME-FREE", <<AppDestroy(2), act, AppRead(Waited, "c")>>)
+           Mistake(<<"ended-stream", act.op>>, Again, "RUNTIME-FREE",
+                   <<AppDestroy(2), act, AppRead(Waited, "c")>>)
     /\ \A act \in {AppLaunch(Waited, "d", "c"), AppUnload} :
            Mistake(<<"unloaded", act.op>>, Warm, "RUNTIME-COMMAND", <<AppUnload, act>>)
     /\ Mistake(<<"no-kernel">>, Loaded, "RUNTIME-COMMAND",
                <<Mistaken(AppLaunch(Waited, "d", "c"), "kernel=moves", [kernel |-> "moves"])>>)
     /\ \A flaw \in DOMAIN Flaw :
            Mistake(<<"launch", flaw>>, Loaded, "RUNTIME-COMMAND",
-                   <<Mistaken(AppLaunch(Waited, "d", "c"), "flaw=" \o flaw, [flaws |-> Flaw[flaw]])>>)
+                   <<Mistaken(AppLaunch(Waited, "d", "c"), "flaw=" \o flaw,
+                              [flaws |-> Flaw[flaw]])>>)
 
 -----------------------------------------------------------------------------
 (* Walks. `user` is the stream whose queued work last used each buffer, which another stream *)
@@ -116,7 +137,8 @@ Ordering(user, s, names, coin) ==
 Choice(desk, user, loaded, x, s, op, value) ==
     LET live == LiveBuffers(RuntimeOf(desk))
         y    == Twin(x)
-        Use(act, names) == [acts |-> Append(Ordering(user, s, names, value % 3 = 0), act), names |-> names]
+        Use(act, names) ==
+            [acts |-> Append(Ordering(user, s, names, value % 3 = 0), act), names |-> names]
         Only(act)       == [acts |-> <<act>>, names |-> {}]
     IN CASE s # Waited /\ s \notin OpenStreams(desk) -> Only(AppStream(s))
          [] x \notin live -> Only(AppMalloc(Waited, x))
@@ -137,12 +159,14 @@ Walk(run, user, loaded, seed, steps) ==
     IF steps = 0 THEN DoAll(run, <<AppSearch, AppClose>>) ELSE
     LET r1 == Random(seed)  r2 == Random(r1)  r3 == Random(r2)  r4 == Random(r3)
         s  == r2 % 4
-    IN Given(Choice(run.desk, user, loaded, Names[1 + (r1 % 6)], s, r3 % 20, 1 + (r4 % 97)), LAMBDA choice :
+    IN Given(Choice(run.desk, user, loaded, Names[1 + (r1 % 6)], s, r3 % 20, 1 + (r4 % 97)),
+             LAMBDA choice :
        Given(DoAll(run, choice.acts), LAMBDA next :
        Given(choice.acts[Len(choice.acts)], LAMBDA act :
        Given([name \in DOMAIN user |->
                  IF name \in choice.names THEN s
-                 ELSE IF act.op = "destroy" /\ user[name] = s THEN Waited ELSE user[name]], LAMBDA users :
+                 ELSE IF act.op = "destroy" /\ user[name] = s THEN Waited ELSE user[name]],
+                 LAMBDA users :
        Given((loaded \/ act.op = "load") /\ act.op # "unload", LAMBDA has :
        Given(r4, LAMBDA later : Walk(next, users, has, later, steps - 1)))))))
 

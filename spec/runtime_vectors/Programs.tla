@@ -36,7 +36,7 @@ AppFollow(s, t) == Act(Waited, <<"follow", ToString(s), ToString(t)>>, <<>>)
 AppMalloc(s, name) ==
     [Act(s, <<"malloc", name, Length(name)>>, <<CallMalloc(Ch(s), name, 2)>>)
         EXCEPT !.queued = FALSE]
-AppFree(name) == Act(Waited, <<"free", name>>, <<CallFree(Default, name)>>)
+AppFree(name)    == Act(Waited, <<"free", name>>, <<CallFree(Default, name)>>)
 AppMeasure(name) == Act(Waited, <<"measure", name>>, <<CallMeasure(Default, name)>>)
 
 AppWrite(s, name, value) ==
@@ -48,9 +48,10 @@ AppRead(s, name) ==
         <<IF Length(name) = "long" THEN CallCopyOut(Ch(s), name) ELSE CallRead(Ch(s), name)>>)
 AppFill(s, name, byte) ==
     Act(s, <<"fill", name, ToString(1000 + byte)>>, <<CallFill(Ch(s), name, 1000 + byte)>>)
-AppCopy(s, to, from) == Act(s, <<"copy", to, from>>, <<CallCopyWithin(Ch(s), to, from)>>)
-AppLaunch(s, to, from)       == Act(s, <<"launch", to, from>>, <<CallLaunch(Ch(s), to, from)>>)
-FirstLaunch(to, from)     == [AppLaunch(Waited, to, from) EXCEPT !.calls = <<CallFind(Default)>> \o @]
+AppCopy(s, to, from)   == Act(s, <<"copy", to, from>>, <<CallCopyWithin(Ch(s), to, from)>>)
+AppLaunch(s, to, from) == Act(s, <<"launch", to, from>>, <<CallLaunch(Ch(s), to, from)>>)
+FirstLaunch(to, from) ==
+    [AppLaunch(Waited, to, from) EXCEPT !.calls = <<CallFind(Default)>> \o @]
 
 AppLoad(length) ==
     Act(Waited, <<"load", length>>,
@@ -128,7 +129,8 @@ Do(run, act) ==
        THEN Said(run, <<Line(act, Barred(desk, act))>>)
        ELSE Given(Changed(Made(desk, calls), act.change), LAMBDA made :
             Given(Rested(made), LAMBDA done :
-                LET status == CHOOSE s \in Refusals(done) \cup {"OK"} : s = "OK" => Refusals(done) = {}
+                LET status == IF Refusals(done) = {} THEN "OK"
+                              ELSE CHOOSE s \in Refusals(done) : TRUE
                     value  == IF act.op \in {"read", "measure"} THEN Value(desk, done) ELSE ""
                 IN [desk   |-> IF act.queued THEN made ELSE done,
                     lines  |-> Append(run.lines, Line(act, CodeOfMistake(status) \o value)),
@@ -148,7 +150,8 @@ Emit(name, scene, requirements, run, verdict) ==
 Scene(word, scene, acts) ==
     Given(DoAll(NewRun(scene.desk), acts), LAMBDA run :
         [name |-> <<"scene", word>>, desk |-> run.desk, from |-> scene.name, run |-> run])
-EmitScene(scene, requirements) == Emit(scene.name, [name |-> scene.from], requirements, scene.run, "OK")
+EmitScene(scene, requirements) ==
+    Emit(scene.name, [name |-> scene.from], requirements, scene.run, "OK")
 
 Play(name, scene, requirements, acts) ==
     Emit(name, scene, requirements, DoAll(NewRun(scene.desk), acts), "OK")

@@ -17,16 +17,22 @@ Erratum(word, name) ==
       [] word = "unbound-measurement" ->
            Lied(name, Short, AppMeasure("c"), Attack("MEASUREMENT", "", 0, <<"address", "other">>))
       [] word = "forged-fence" ->
-           Lied(name, Short, AppWrite(Waited, "c", 12), Attack("COMPLETION", "WRITE", 0, <<"tag", "clear">>))
+           Lied(name, Short, AppWrite(Waited, "c", 12),
+                Attack("COMPLETION", "WRITE", 0, <<"tag", "clear">>))
       [] word = "overtaken-memset" ->
-           Play(name, Beside, <<"RUNTIME-FREE">>, <<AppFill(2, "a", 5), AppFree("a"), AppTrim, AppClose>>)
+           Play(name, Beside, <<"RUNTIME-FREE">>,
+                <<AppFill(2, "a", 5), AppFree("a"), AppTrim, AppClose>>)
       [] word = "early-authorisation" ->
-           Play(name, Beside, <<"RUNTIME-FREE">>, <<AppWrite(2, "a", 12), AppFree("a"), AppTrim, AppClose>>)
+           Play(name, Beside, <<"RUNTIME-FREE">>,
+                <<AppWrite(2, "a", 12), AppFree("a"), AppTrim, AppClose>>)
       [] word = "free-before-measurement" ->
-           Play(name, Long, <<"RUNTIME-FREE">>, <<Begun(AppMeasure("a")), AppFree("a"), AppTrim, AppClose>>)
+           Play(name, Long, <<"RUNTIME-FREE">>,
+                <<Begun(AppMeasure("a")), AppFree("a"), AppTrim, AppClose>>)
       [] word = "lost-holder" ->
            Play(name, Begin, <<"RUNTIME-HOLDER">>,
-                <<AppStream(2), AppMalloc(2, "c"), AppDestroy(2), AppWrite(Waited, "c", 12), AppClose>>)
+                <<AppStream(2), AppMalloc(2, "c"), AppDestroy(2), AppWrite(Waited, "c", 12),
+                  AppClose>>)
       [] word = "changed-auth-dec" ->
-           Play(name, Beside, <<"RUNTIME-MEASUREMENT">>, <<AppFill(2, "a", 5), AppMeasure("a"), AppClose>>)
+           Play(name, Beside, <<"RUNTIME-MEASUREMENT">>,
+                <<AppFill(2, "a", 5), AppMeasure("a"), AppClose>>)
 =============================================================================

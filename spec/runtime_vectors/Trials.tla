@@ -16,7 +16,8 @@ AfterRefusal(scene, act, attack, verdict) ==
                  /\ attack.edit[1] = "status" => verdict \in Faults \cup {"FAULTED"}
         value == Value(scene.desk, Do(NewRun(scene.desk), read).desk)
     IN IF act.op = "open" THEN <<Line(AppMalloc(Waited, "c"), "FAILED")>>
-       ELSE IF attack.target # "COMPLETION" THEN <<Line(read, Either \o value), Line(AppClose, Either)>>
+       ELSE IF attack.target # "COMPLETION"
+       THEN <<Line(read, Either \o value), Line(AppClose, Either)>>
        ELSE When(stuck, <<Line(read, "FAILED")>>)
             \o When(name = "a", <<Line(AppFree(name), Either), Line(AppTrim, Either)>>)
             \o <<Line(AppClose, Either)>>
@@ -27,7 +28,8 @@ AfterAllocation ==
 Requirements(attack) ==
     <<"RUNTIME-" \o attack.target>>
     \o When(attack.edit[1] = "chunk" \/ attack.of = "COPY_OUT", <<"RUNTIME-COPY">>)
-    \o When(attack.target = "COMPLETION" /\ attack.edit[1] \in {"lost", "refusal"}, <<"RUNTIME-NONCE">>)
+    \o When(attack.target = "COMPLETION" /\ attack.edit[1] \in {"lost", "refusal"},
+            <<"RUNTIME-NONCE">>)
 
 (* A queued call may meet the forgery itself, or leave it to `waiter`. *)
 Tried(scene, act, waiter, aimed, attack) ==
@@ -39,7 +41,8 @@ Tried(scene, act, waiter, aimed, attack) ==
         run |-> IF verdict = "OK"
                 THEN DoAll(start, <<forged>> \o When(act.op = "malloc", AfterAllocation))
                 ELSE Said(start, (IF act.queued
-                                  THEN <<Line(forged, "OK|" \o code), Line(waiter, code \o "|CLOSED")>>
+                                  THEN <<Line(forged, "OK|" \o code),
+                                         Line(waiter, code \o "|CLOSED")>>
                                   ELSE <<Line(forged, code)>>)
                                  \o AfterRefusal(scene, act, attack, verdict))]
 
