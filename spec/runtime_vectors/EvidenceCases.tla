@@ -122,8 +122,8 @@ ASSUME
     /\ Edit("suites=0", Stated("suites", {})) /\ Edit("suites=more", Stated("suites", {1, 2}))
     /\ \A word \in {"0", "unasked", "more"} : Edit("suite=" \o word, Stated("suite", 2))
     /\ Edit("runtime_key=driver", Stated("runtime_key", A!DriversExchange))
-    /\ \A word \in {"zero", "one", "minus-one", "prime", "eighth"} :
-           Edit("device_key=" \o word, Stated("device_key", A!SmallOrder))
+    /\ \A point \in 0 .. 13 :
+           Edit("device_key=" \o ToString(point), Stated("device_key", A!SmallOrder))
     /\ Edit("context=last", Stated("identity", <<>>)) /\ Edit("base=0", Stated("geometry", "other"))
 
 -----------------------------------------------------------------------------

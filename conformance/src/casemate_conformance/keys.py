@@ -14,6 +14,17 @@ from .wire import CONSTANTS, ENUMS, LAYOUTS
 KEY_BYTES = 32
 NONCE_BYTES = 12
 
+# The u-coordinates that have small order on Curve25519 or its twist, in each encoding below 2^255.
+_PRIME = 2**255 - 19
+_SMALL_ORDER = (
+    *(0, 1, _PRIME - 1, _PRIME, _PRIME + 1),
+    325606250916557431795983626356110631294008115727848805560023387167927233504,
+    39382357235489614581723060781553021112529911719440698176882885853963445705823,
+)
+WEAK_KEYS = [
+    (u + ignored).to_bytes(KEY_BYTES, "little") for ignored in (0, 2**255) for u in _SMALL_ORDER
+]
+
 
 class Key:
     def __init__(self, key: bytes) -> None:

@@ -5,7 +5,7 @@ the flaw beside it is made.
 """
 
 from .. import wire
-from ..keys import KEY_BYTES, Key
+from ..keys import WEAK_KEYS, Key
 from ..wire import CONSTANTS, ENUMS, LAYOUT_OF, LAYOUTS
 from .placement import PAGE_NUMBER_BYTES
 
@@ -13,17 +13,6 @@ Flaws = frozenset[str]
 
 _UNKNOWN_OPCODE = 0x7F
 _HEADER = LAYOUTS["Header"]
-
-# The u-coordinates that have small order on Curve25519 or its twist, in each encoding below 2^255.
-_PRIME = 2**255 - 19
-_SMALL_ORDER = (
-    *(0, 1, _PRIME - 1, _PRIME, _PRIME + 1),
-    325606250916557431795983626356110631294008115727848805560023387167927233504,
-    39382357235489614581723060781553021112529911719440698176882885853963445705823,
-)
-WEAK_KEYS = [
-    (u + ignored).to_bytes(KEY_BYTES, "little") for ignored in (0, 2**255) for u in _SMALL_ORDER
-]
 
 
 def number(flaws: Flaws, word: str, otherwise: int = -1) -> int:

@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives.serialization import Encoding
 from cryptography.x509.oid import NameOID
 
 from ..errors import CaseError
-from ..keys import Secret
+from ..keys import WEAK_KEYS, Secret
 from ..wire import CONSTANTS, ENUMS, LAYOUTS, Fields
 from .notation import Options
 
@@ -29,15 +29,6 @@ _USUAL = {
 }
 _SUITE = ENUMS["Suite"]["AES_256_GCM"]
 _FLAGS = {name.lower(): bit for name, bit in ENUMS["QuoteFlag"].items()}
-_PRIME = 2**255 - 19
-# X25519 gives zero for each of these, whatever the other key.
-_SMALL_ORDER = {
-    "zero": 0,
-    "one": 1,
-    "minus-one": _PRIME - 1,
-    "prime": _PRIME,
-    "eighth": 0xB8495F16056286FDB1329CEB8D09DA6AC49FF1FAE35616AEB8413B7C7AEBE0,
-}
 
 
 @functools.cache
@@ -123,7 +114,7 @@ def _stated(honest: Fields, edits: Options) -> Fields:
             case "runtime_key", _:
                 fields[name] = X25519PrivateKey.generate().public_key().public_bytes_raw()
             case "device_key", _:
-                fields[name] = _SMALL_ORDER[word].to_bytes(32, "little")
+                fields[name] = WEAK_KEYS[int(word)]
             case "context", "last":
                 fields[name] = 2**64 - 1
             case "geometry", "empty":
