@@ -9,6 +9,9 @@
 namespace casemate::adapter {
 namespace {
 
+// Most cases with big pages take and scrub a few, which on a GPU is what they cost.
+constexpr std::size_t most_big_page_bytes = std::size_t{8} << 20U;
+
 template <typename Geometry, typename Visit>
 void each_field(Geometry& geometry, Visit visit) {
   visit("page_bytes", geometry.page_bytes);
@@ -56,7 +59,9 @@ wire::Geometry suite_geometry(const platform::Gpu& gpu, std::string_view chosen)
     refuse("needs a page_bytes that is a multiple of " + std::to_string(usual.page_bytes));
   }
   if (!sizes.contains("big_page_bytes")) {
-    geometry.big_page_bytes = usual.big_page_bytes / usual.page_bytes * geometry.page_bytes;
+    std::uint32_t pages = usual.big_page_bytes / usual.page_bytes;
+    while (pages > 2 && std::size_t{pages} * geometry.page_bytes > most_big_page_bytes) pages /= 2;
+    geometry.big_page_bytes = pages * geometry.page_bytes;
   }
   const std::size_t image_bytes = largest_image(gpu);
   const std::uint32_t big = std::max(geometry.big_page_bytes / geometry.page_bytes, 2U);

@@ -36,7 +36,7 @@ class Case:
         return self.lead() + self.probes
 
 
-Walk = list[Case]  # its moves, which all have its name and have no path
+Walk = list[Case]  # its steps, each as a case with the walk's name and no path
 
 
 def rows(group: str, output: str) -> list[list[Value]]:

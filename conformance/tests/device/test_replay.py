@@ -518,9 +518,9 @@ def test_a_number_among_the_probes_stands_for_a_list_of_the_scene():
 @pytest.mark.parametrize(
     ("attribute", "value", "title", "blamed"),
     [
-        ("data", bytes(len(SEVEN)), "probe of step 1: MMIO_READ 0 1 > OK 7", ("B", "C")),
-        ("quote", {"suites": 1}, "step 2: CH_CREATE 1 secure 2 3 > OK 1", ("A",)),
-        ("register", 23, "step 0: RESET > OK", ("ERROR-REGISTER",)),
+        ("data", bytes(len(SEVEN)), "probe: MMIO_READ 0 1 > OK 7", ("B", "C")),
+        ("quote", {"suites": 1}, "step: CH_CREATE 1 secure 2 3 > OK 1", ("A",)),
+        ("register", 23, "step: RESET > OK", ("ERROR-REGISTER",)),
     ],
 )
 def test_a_walk_that_fails_names_its_step_and_only_its_requirements(

@@ -81,7 +81,7 @@ GEOMETRIES = {
     },
     "64-kib": lambda _: {"page_bytes": 2**16},
     "12-kib": lambda _: {"page_bytes": 3 * PAGE, "big_page_bytes": 12 * PAGE},
-    "2-mib": lambda _: {"page_bytes": 2**21, "big_page_bytes": 2**22},
+    "2-mib": lambda _: {"page_bytes": 2**21},
     "huge": lambda _: {
         "unprotected_pages": 2**21,
         "protected_pages": 2**22,

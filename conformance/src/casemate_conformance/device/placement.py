@@ -16,6 +16,7 @@ TOP = 2 * HIGH  # stands for the last counter
 U32_MAX, U64_MAX = 2**32 - 1, 2**64 - 1
 _FAR_PAGE = U32_MAX - 1  # the very last means "no page"
 _LONGEST_LIST = (CONSTANTS["MAX_MESSAGE_BYTES"] - LAYOUTS["ChPte"].size) // PAGE_NUMBER_BYTES
+_LEAST_BITS = {3: 0, 4: 16, 5: 32}  # for these multiples of HIGH; any other sets the top bit
 _SCALED = ("unprotected_pages", "protected_pages", "table_entries")
 _REGIONS = ("unprotected_pages", "protected_pages", "hidden_pages")
 
@@ -82,7 +83,7 @@ class Placement:
         self._big_pages = self.geometry["big_page_bytes"] // page_bytes
         unit = self._big_pages // model.big_pages if big else 1
         self.run = unit * max(1, -(-2 * image_bytes // (unit * page_bytes)))
-        self._scaled = _SCALED
+        self._scaled: tuple[str, ...] = _SCALED
         if cells == "table":
             self._scaled = ("protected_pages", "table_entries")
             room = (self.geometry[name] // getattr(model, name) for name in self._scaled)
@@ -91,22 +92,25 @@ class Placement:
         self._real = self.geometry | {"modules": CONSTANTS["MAX_MODULES"]}
         for name in Model._fields[:6]:
             self._require(name, getattr(model, name) * self._scale(name))
-        largest_chunk = min(
-            self.geometry["host_bytes"] - CONSTANTS["TAG_BYTES"], CONSTANTS["MAX_CHUNK_BYTES"]
-        )
-        named = {
-            "narrow": NARROW_CELL_BYTES,
-            "table": NARROW_CELL_BYTES,
-            "wide": CONSTANTS["MAX_INLINE_BYTES"] // 2,
-            "bulk": min(self._run_bytes, largest_chunk) // 2,
-        }
-        self.cell_bytes: int = cells if isinstance(cells, int) else named[cells]
+        self.cell_bytes = cells if isinstance(cells, int) else self._named_size(cells)
         self._real_pages = sum(self.geometry[region] for region in _REGIONS)
         self._real_virtual_pages = self._real["directory_entries"] * self._real["table_entries"]
         self._virtual_pages = model.directory_entries * model.table_entries
         # Most steps of most cases ask for the same few places.
         for name in ("_spread", "page", "virtual_page", "physical_address", "virtual_address"):
             setattr(self, name, functools.cache(getattr(self, name)))
+
+    def _named_size(self, cells: str) -> int:
+        chunk = min(
+            self.geometry["host_bytes"] - CONSTANTS["TAG_BYTES"], CONSTANTS["MAX_CHUNK_BYTES"]
+        )
+        sizes: dict[str, int] = {
+            "narrow": NARROW_CELL_BYTES,
+            "table": NARROW_CELL_BYTES,
+            "wide": CONSTANTS["MAX_INLINE_BYTES"] // 2,
+            "bulk": min(self._run_bytes, chunk) // 2,
+        }
+        return sizes[cells]
 
     def _require(self, name: str, least: int) -> None:
         if (value := self.geometry[name]) < least:
@@ -266,7 +270,7 @@ def _power_above(limit: int) -> int:
 def _aliased(number: int, place: Callable[[int], int], limit: int, bits: int) -> int:
     """A good number with a high bit set, which puts it at or past the device's limit."""
     high, low = divmod(number, HIGH)
-    bit = {3: 0, 4: 16, 5: 32}.get(high, bits - 1)
+    bit = _LEAST_BITS.get(high, bits - 1)
     return min(place(low) + max(1 << bit, _power_above(limit)), (1 << bits) - 2)
 
 

@@ -12,12 +12,11 @@ from .notation import Step
 from .placement import Model
 
 _UNNOTED = {"ERROR_REGISTER", "HOST_WRITE", "HOST_READ"}  # they leave the error register alone
-_RESET = "RESET > OK"
 _parse = functools.cache(Step.parse)  # cases share most of their steps
 
 
 def _path(case: Case) -> tuple[str, ...]:
-    start = _path(case.after) + _step(case.after) if case.after else (_RESET,)
+    start = _path(case.after) + _step(case.after) if case.after else ("RESET > OK",)
     return start + jsonlines.strings(case.fields, "path")
 
 
@@ -73,8 +72,8 @@ def run_case(case: Case, session: Session) -> None:
         replay.run("step", _step(case))
         replay.run("probe", _probes(case))
         return
-    # A walk tests most requirements. A failure breaks only those of the move that it is in.
-    for number, (tested, step, *probes) in enumerate(case.fields["walk"]):
+    # A walk tests most requirements. A failure breaks only those of its step.
+    for tested, step, *probes in case.fields["walk"]:
         session.requirements = tuple(case.requirements[index] for index in tested)
-        replay.run(f"step {number}", [step])
-        replay.run(f"probe of step {number}", probes)
+        replay.run("step", [step])
+        replay.run("probe", probes)
