@@ -91,7 +91,7 @@ class DeviceGame(Game):
         command = command_of(operation)
         if answer.status != "OK" or command["op"] in _LOOKS:
             self._groups[None].add(position)
-        channel: int = command.get("channel", operation.get("carrier", BOOTSTRAP))
+        channel = ({"channel": operation.get("carrier", BOOTSTRAP)} | command)["channel"]
         if found := self.judge.ledger.channel.get(channel):
             self._contexts[channel] = found["context"] or self._contexts.get(channel, 0)
             if self._contexts[channel]:

@@ -152,7 +152,7 @@ class Hostile:
         first = self._model.unprotected_pages
         protected = range(first, first + self._model.protected_pages)
         used = (page for page in protected if page not in self.state.free)
-        return self._mostly(used, (0, protected.stop, self._any(protected)), 0.6)
+        return self._mostly(used, (0, protected.stop, self._any(protected)), 0.5)
 
     def _page_size(self) -> str:
         return self._mostly(("small", *self._page_sizes), ["unknown"], 0.99)

@@ -18,8 +18,8 @@ _CHANNELS = (
     Tactics.make_channels,
 )
 _PAGES = (Tactics.allocate, Tactics.free, Tactics.change_tables, Tactics.map, Tactics.take_back)
-_ENGINES = (Tactics.work, Tactics.access, Tactics.use_code, Tactics.expose)
-_MESSAGES = (Tactics.replay, Tactics.forge, Tactics.pry, Tactics.reset)
+_ENGINES = (Tactics.work, Tactics.work, Tactics.access, Tactics.use_code, Tactics.expose)
+_MESSAGES = (Tactics.replay, Tactics.forge, Tactics.withhold, Tactics.pry, Tactics.reset)
 
 
 class DeviceMachine(Machine[DeviceGame]):

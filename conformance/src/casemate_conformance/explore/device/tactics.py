@@ -1,5 +1,6 @@
 """What the driver does in a walk. Each tactic plays a few operations, chosen by the dice."""
 
+import itertools
 from collections.abc import Callable, Iterable
 from random import Random
 
@@ -76,7 +77,7 @@ class Tactics:
         self._make_room()
         self._run(self._honest.newcomer("secure"))
         for victim in self._working("secure"):
-            if self._judge.images and self._chance(0.8):
+            if self._judge.images and self._chance(0.7):
                 self._run(self._honest.load_code(victim))
             if self._chance(0.6):
                 self._run(self._honest.sibling(victim, share=self._chance(0.4)))
@@ -152,6 +153,20 @@ class Tactics:
                         ]
                     )
                 self._run(life)
+
+    def withhold(self) -> None:
+        """A channel joins but gets no tables. The runtime uses it, and then its first one."""
+        self._make_room()
+        ledger = self._ledger
+        for channel in self._working("secure"):
+            known, pages = set(ops.channels(ledger)), ops.mapped(ledger, channel)
+            self._run(itertools.islice(self._honest.sibling(channel, share=True), 1))
+            for new in set(ops.channels(ledger)) - known if pages else ():
+                to, source = 2 * pages[0] + 1, 2 * pages[-1]
+                read = ops.plain("READ", address=source, size=1)
+                if ledger.context_of(new)["modules"] and self._chance(0.5):
+                    self._run(self._honest.launch(new, to, source))
+                self._run(ops.send(ledger, each, read) for each in (new, channel))
 
     def _lose(self, errand: Iterable[Term]) -> None:
         """After the errand, each channel tries an address that its context has lost."""
