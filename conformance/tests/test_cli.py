@@ -214,6 +214,47 @@ def test_a_profile_that_raises_fails_that_case_only(run):
     assert done.results["bare"]["cause"] == "runner"
 
 
+def test_a_case_that_expects_nothing_is_no_pass(run):
+    assert run([case("a") | {"expect": {}}]).results["a"]["message"] == "the case expects nothing"
+
+
+def test_a_misspelt_profile_is_named(run):
+    done = run([case("a")], hellos=[{"profiles": ["cipher", "devise"]}])
+    assert (done.status, "profile devise is unknown" in done.err) == (0, True)
+
+
+def test_a_filter_that_is_part_of_a_name_gets_a_hint(run):
+    done = run([case("xor/1")], "--profile", "cipher", "--filter", "xor")
+    assert "--filter 'xor' matches no case of cipher; '*xor*' does" in done.err
+
+
+def test_a_list_of_failures_shows_both_values(run):
+    done = run([WRONG | {"name": f"cipher/{n}"} for n in range(6)])
+    assert 'FAILED cipher/5: "data" differs (expected "00", actual "01")' in done.out
+
+
+def test_the_verdicts_come_before_any_word_of_the_adapter(run):
+    run([WRONG], hellos=[{"hardware": "It passed"}])
+    body = Path("out/index.html").read_text().partition("<body>")[2]
+    assert body.index("does not conform") < body.index("It passed")
+
+
+def test_a_long_case_keeps_only_its_last_exchanges(run, monkeypatch):
+    def run_case(case, session):
+        for step in range(3):
+            session.step(f"step {step}")
+            for _ in range(10):
+                session.call(case.fields["request"])
+        assert sum(len(step.exchanges) for step in session.steps) < 10
+        session.expect("it", 1, 2)
+
+    monkeypatch.setattr("casemate_conformance.session._KEPT_BYTES", 100)
+    monkeypatch.setattr("casemate_conformance.cipher.run_case", run_case)
+    first, _, last = run([case("a")]).results["a"]["steps"]
+    assert first == ["step 0", "(10 earlier requests)"]
+    assert (last[1], len(last)) == ("(4 earlier requests)", 2 + 2 * 6)
+
+
 def test_a_filtered_run_is_partial(run):
     done = run([case("x/a"), case("x/b"), WRONG], "--filter", "cipher/x/*")
     assert (done.status, done.closing) == (0, "2 passed, 0 failed, 0 skipped")

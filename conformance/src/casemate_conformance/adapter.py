@@ -85,6 +85,7 @@ class Adapter:
         self._timeout = timeout
         self._process: LineProcess | None = None
         self._failed_starts = 0
+        self.traffic = 0  # the bytes of all requests and replies
         self.hello = self._start(like)
 
     def __enter__(self) -> Self:
@@ -125,14 +126,16 @@ class Adapter:
         self._failed_starts = 0
 
     def _exchange(self, request: Object) -> Object:
+        sent = jsonlines.encode(request).encode()
         try:
             self._process = self._process or LineProcess(self._command)
-            line = self._process.exchange(jsonlines.encode(request).encode(), self._timeout)
+            line = self._process.exchange(sent, self._timeout)
         except ProcessError as error:
             raise self._fault(str(error), stalled=error.stalled) from None
         except KeyboardInterrupt:
             self.stop()
             raise
+        self.traffic += len(sent) + len(line)
         if len(line) > _MAX_VALUES and line.count(b",") > _MAX_VALUES:
             raise self._fault(f"wrote a line of more than {_MAX_VALUES} values", stalled=True)
         try:

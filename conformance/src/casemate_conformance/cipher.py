@@ -1,11 +1,13 @@
 """The `cipher` profile: one request, whose reply must have the expected fields."""
 
 from .cases import Case
+from .errors import CaseError
 from .session import Session
 
 
 def run_case(case: Case, session: Session) -> None:
-    expected = case.fields["expect"]
+    if not (expected := case.fields["expect"]):
+        raise CaseError("the case expects nothing")
     reply = session.call(case.fields["request"])
     # First, because it explains any other difference; and an answer must not also be a refusal.
     session.expect('"error"', expected.get("error"), reply.get("error"))

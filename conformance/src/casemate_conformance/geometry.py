@@ -1,6 +1,8 @@
-"""The optional features that follow from a device's geometry, so that none can be declared away."""
+"""A hello's geometry. Optional features follow from it, so that none can be declared away."""
 
+from .errors import CaseError
 from .jsonlines import Object
+from .wire import LAYOUTS
 
 BIG_PAGES = "big-pages"
 ROOMY = "roomy"  # for the walks through the largest model
@@ -13,11 +15,23 @@ NEEDS = {
 FEATURES = frozenset(NEEDS)
 
 
+def sizes(hello: Object, profile: str) -> dict[str, int]:
+    """The fields of `Geometry`, from the hello's object for this profile."""
+    given = hello.get(profile)
+    found = {}
+    for name, span in LAYOUTS["Geometry"].spans.items():
+        value = given.get(name) if isinstance(given, dict) else None
+        if type(value) is not int or not 0 <= value < 256 ** (span.stop - span.start):
+            raise CaseError(f"the hello's {profile}.{name} is {value}; it must be a size")
+        found[name] = value
+    return found
+
+
 def features(hello: Object) -> set[str]:
     device = hello.get("device")
-    sizes = device if isinstance(device, dict) else {}
+    given = device if isinstance(device, dict) else {}
     return {
         feature
         for feature, needs in NEEDS.items()
-        if all(type(sizes.get(name)) is int and sizes[name] >= needs[name] for name in needs)
+        if all(type(given.get(name)) is int and given[name] >= needs[name] for name in needs)
     }

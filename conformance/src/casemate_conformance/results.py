@@ -9,7 +9,7 @@ from . import jsonlines
 from .adapter import AdapterError
 from .cases import Case
 from .errors import CaseError, Difference, UnforeseenError
-from .session import Session, Step
+from .session import SHOWN_EXCHANGES, Session, Step
 
 _MESSAGE_CHARS = 3000
 _EXCHANGE_CHARS = 600
@@ -17,7 +17,6 @@ _FIELD_CHARS = 128
 _VALUE_CHARS = 160
 _CONTEXT_CHARS = 32
 _STEPS_WITH_EXCHANGES = 40  # the last ones of a failure; the others keep their titles
-_EXCHANGES = 6  # the last ones of a step
 _FULL_CHARS = 1 << 20  # of the failures of each profile, after which they are abridged
 _ABRIDGED_CHARS = 200
 _HEADLINE_CHARS = 120
@@ -57,8 +56,11 @@ class Result:
 
     @property
     def headline(self) -> str:
-        """The start of the message, for a list."""
-        return _cut(self.message, _HEADLINE_CHARS)
+        """The start of the message and of both values, for a list."""
+        if self.expected is None or self.actual is None:
+            return _cut(self.message, _HEADLINE_CHARS)
+        expected, actual = (_cut(text, _CONTEXT_CHARS) for text in (self.expected, self.actual))
+        return f"{_cut(self.message, _HEADLINE_CHARS)} (expected {expected}, actual {actual})"
 
 
 def printable(text: str, limit: int = _MESSAGE_CHARS) -> str:
@@ -139,9 +141,10 @@ def _contrast(difference: Difference) -> tuple[str, str]:
 
 def _step_lines(step: Step) -> tuple[str, ...]:
     lines = [step.title]
-    if (earlier := len(step.exchanges) - _EXCHANGES) > 0:
+    shown = step.exchanges[-SHOWN_EXCHANGES:]
+    if earlier := step.dropped + len(step.exchanges) - len(shown):
         lines.append(f"({earlier} earlier requests)")
-    for exchange in step.exchanges[-_EXCHANGES:]:
+    for exchange in shown:
         lines.append(f"> {_shown(exchange.request)}")
         lines.append(f"< {'(no reply)' if exchange.reply is None else _shown(exchange.reply)}")
     return tuple(printable(line, _EXCHANGE_CHARS) for line in lines)

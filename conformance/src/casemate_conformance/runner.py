@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cryptography.x509 import Certificate
 
-from .adapter import Adapter
+from .adapter import Adapter, AdapterError
 from .cases import Case
 from .errors import CaseError, UnforeseenError
 from .results import Result, Status, failure, result
@@ -40,6 +40,8 @@ class Runner:
         if error is None:
             return result(case, Status.PASSED, seconds)
         failed = failure(case, seconds, error, session)
+        if isinstance(error, AdapterError):  # a profile too can find that it floods
+            self.adapter.stop()
         self.adapter.regain_step()
         self.memory.clear()  # a wrong answer that it holds must not fail the cases to come
         return failed

@@ -45,7 +45,10 @@ def select(cases: Sequence[Case], filters: Sequence[str], shard: Shard) -> list[
         wanted: set[str] = set()
         for pattern in filters:
             if not (found := matching(pattern, names)):
-                raise CannotRunError(f"--filter {pattern!r} matches no case")
+                profiles = " or ".join(dict.fromkeys(case.profile for case in cases))
+                wider = f"*{pattern}*"
+                hint = f"; {wider!r} does" if matching(wider, names) else ""
+                raise CannotRunError(f"--filter {pattern!r} matches no case of {profiles}{hint}")
             wanted |= found
         cases = [case for case in cases if case.name in wanted]
     return list(cases[shard.index - 1 :: shard.count])

@@ -7,11 +7,13 @@ from typing import Protocol
 from cryptography.x509 import Certificate
 
 from . import jsonlines
-from .adapter import Hello
+from .adapter import Adapter, Hello
 from .cases import Case
 from .errors import CaseError, Difference
 from .jsonlines import Object
 
+SHOWN_EXCHANGES = 6  # the last ones of a step
+_KEPT_BYTES = 32 << 20  # of traffic; after that only the last few exchanges are kept
 _SCALARS = (str, int, bytes, type(None))
 
 
@@ -33,6 +35,7 @@ class Exchange:
 class Step:
     title: str
     exchanges: list[Exchange] = field(default_factory=list)
+    dropped: int = 0  # before those
 
 
 class Session:
@@ -49,6 +52,7 @@ class Session:
         self.trust_roots = trust_roots  # from --trust-root
         self.memory = {} if memory is None else memory  # what a run asks the adapter only once
         self.steps: list[Step] = []
+        self._kept_from = self._traffic()
         # Those that a failure now would break, if they are fewer than the case's.
         self.requirements: tuple[str, ...] | None = None
 
@@ -62,7 +66,20 @@ class Session:
         exchange = Exchange(request)
         self.steps[-1].exchanges.append(exchange)
         exchange.reply = self._adapter.call(request)
+        if self._traffic() - self._kept_from > _KEPT_BYTES:
+            self._drop_exchanges()
         return exchange.reply
+
+    def _traffic(self) -> int:
+        return self._adapter.traffic if isinstance(self._adapter, Adapter) else 0
+
+    def _drop_exchanges(self) -> None:
+        """Or a long case with large replies would take gigabytes."""
+        for step in self.steps:
+            kept = step.exchanges[-SHOWN_EXCHANGES:] if step is self.steps[-1] else []
+            step.dropped += len(step.exchanges) - len(kept)
+            step.exchanges = kept
+        self._kept_from = self._traffic()
 
     def demand(self, op: str, **arguments: object) -> Object:
         """Fails the case if the adapter refuses the request."""
@@ -80,12 +97,15 @@ class Session:
             raise CaseError(f"{what} differs", Difference(expected, actual))
 
 
-def reply_bytes(reply: Object, key: str) -> bytes:
-    """A reply's hex field. Fails the case if there is none."""
+def reply_bytes(reply: Object, key: str, size: int | None = None) -> bytes:
+    """A reply's hex field. Fails the case if there is none, or none of that size."""
     try:
-        return bytes.fromhex(reply[key])
+        data = bytes.fromhex(reply[key])
     except (KeyError, TypeError, ValueError):
         raise CaseError(f'the reply has no hex string "{key}"') from None
+    if size not in (None, len(data)):
+        raise CaseError(f'the reply\'s "{key}" has {len(data)} bytes, and not {size}')
+    return data
 
 
 def reply_int(reply: Object, key: str) -> int:

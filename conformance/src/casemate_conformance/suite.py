@@ -25,6 +25,7 @@ from .selection import read_known_failures, select
 from .workers import Workers
 
 _CASES_WORTH_A_JOB = 100
+_NAMED_PROFILES = 3
 
 
 def run(options: Options, vectors: Path) -> Report:
@@ -43,6 +44,9 @@ def run(options: Options, vectors: Path) -> Report:
             suite = {name: suite[name] for name in hello.declared(list(suite), all_needed=asked)}
             selected = select(every_case(suite.values()), options.filters, options.shard)
             device = printable(f"{hello.name} on {hello.hardware} ({hello.backend})")
+            for name in sorted(set(hello.profiles) - set(PROFILES))[:_NAMED_PROFILES]:
+                warning = f"the hello's profile {printable(name, 80)} is unknown, and is not run"
+                print(f"{PROGRAM}: {warning}", file=sys.stderr)
             print(f"Running {len(selected)} cases against {device}", flush=True)
             _collect(options, adapter, selected, known_failures, results)
     except (AdapterError, CannotRunError, OSError) as cause:

@@ -12,6 +12,7 @@ from .verdicts import Counts, Finding, ProfileReport, Verdict
 
 _STYLE = Path(__file__).with_name("page.css")
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+_TITLE = "Casemate conformance report"
 _EXPLAINED = 1000  # failures of a profile; the others get a line each
 _UNFOLDED_CHARS = 200
 _SUMMARY_CHARS = 60
@@ -24,16 +25,15 @@ _COUNTED = {
 
 
 def render(report: Report) -> str:
-    title = f"Casemate conformance: {report.device.hardware}"
     page = Element("html", lang="en")
     head = SubElement(page, "head")
     SubElement(head, "meta", charset="utf-8")
     SubElement(head, "meta", {"http-equiv": "Content-Security-Policy", "content": _POLICY})
     SubElement(head, "meta", name="viewport", content="width=device-width, initial-scale=1")
-    _add(head, "title", title)
+    _add(head, "title", f"{_TITLE}: {report.device.hardware}")
     _add(head, "style", _STYLE.read_text(encoding="utf-8"))
     body = SubElement(page, "body")
-    _add(body, "h1", title)
+    _add(body, "h1", _TITLE)  # the adapter's own words come only after the verdicts
     if report.error:
         _add(body, "p", f"The run did not finish: {report.error}", "error")
     cards = _add(body, "div", style="cards")
@@ -58,7 +58,8 @@ def _add(parent: Element, tag: str, text: str = "", style: str = "") -> Element:
 
 def _tally(counts: Counts, cases: int) -> str:
     parts = [f"{counts[status]:,} {word}" for status, word in _COUNTED.items() if counts[status]]
-    if left := cases - sum(counts.values()):
+    # A failure may count against a requirement that its case does not name.
+    if (left := cases - sum(counts.values())) > 0:
         parts.append(f"{left:,} left out")
     return ", ".join(parts) or "no case"
 
