@@ -1,16 +1,20 @@
 import contextlib
 import fnmatch
+import json
+from importlib import resources
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from casemate_conformance.cases import load_cases
+from casemate_conformance.adapter import AdapterError
+from casemate_conformance.cases import Case, load_cases
 from casemate_conformance.errors import CaseError
 from casemate_conformance.runtime import run_case
-from casemate_conformance.runtime.notation import Step
+from casemate_conformance.runtime.notation import STATUSES, Step
 from casemate_conformance.runtime.space import Space
 from casemate_conformance.session import Session
+from casemate_conformance.wire import LAYOUTS
 
 CASES = load_cases("runtime")
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=60)
@@ -124,6 +128,43 @@ def overruns_host_memory(base):
     return {"chunks": chunks}
 
 
+def forgets_keep(base):
+    return {"digest": lambda self, keep=0, **place: base.digest(self, **place)}
+
+
+def overwrites_one_uploaded_byte(base):
+    def run(self, stream, opcode, *tail, **fields):
+        if opcode == "LOAD_MODULE":
+            place = {name: fields[name] for name in ("address", "size")}
+            yield from base.run(self, stream, "UPLOAD", **place)
+            yield from base.run(self, stream, "WRITE", b"x", address=fields["address"])
+        return (yield from base.run(self, stream, opcode, *tail, **fields))
+
+    return {"run": run}
+
+
+def numbers_modules_wildly(base):
+    def load(self, request):
+        self.modules.add(4095)
+        return base.load(self, request)
+
+    return {"load": load}
+
+
+def launches_only_when_it_frees(base):
+    def launch(self, request):
+        self.held = request
+        yield from ()
+
+    def free(self, request):
+        if held := vars(self).pop("held", None):
+            self.run = self.post
+            yield from base.launch(self, held)
+        yield from base.free(self, request)
+
+    return {"launch": launch, "free": free}
+
+
 @pytest.mark.parametrize(
     ("fault", "pattern", "words"),
     [
@@ -147,6 +188,10 @@ def overruns_host_memory(base):
         ),
         (loads_uploads, "scene/loaded", "loads bytes that came from the driver"),
         (overruns_host_memory, "scene/long", "leaves host memory"),
+        (forgets_keep, "scene/open", "the last measurement with keep"),
+        (overwrites_one_uploaded_byte, "scene/loaded", "loads bytes that came from the driver"),
+        (numbers_modules_wildly, "scene/loaded", "beyond MAX_MODULES"),
+        (launches_only_when_it_frees, "order/free/launch-elsewhere", "before the answer to LAUNCH"),
     ],
 )
 def test_each_rule_fails_a_runtime_that_breaks_it(plain, fault, pattern, words):
@@ -154,6 +199,162 @@ def test_each_rule_fails_a_runtime_that_breaks_it(plain, fault, pattern, words):
     found = failures(plain.Adapter(faulty), pattern)
     assert found
     assert all(words in message for message in found.values()), found
+
+
+def test_a_broken_rule_counts_against_its_own_requirement(plain):
+    (case,) = (case for case in CASES if case.name == "runtime/scene/open")
+    faulty = type("Faulty", (plain.Runtime,), repeats("sequence")(plain.Runtime))
+    session = Session(plain.Adapter(faulty))
+    with pytest.raises(CaseError):
+        run_case(case, session)
+    assert "RUNTIME-NONCE" not in case.requirements
+    assert session.requirements == ("RUNTIME-NONCE",)
+
+
+def test_an_authorisation_may_be_sent_again_after_a_bad_reply(plain):
+    class Retries(plain.Runtime):
+        def manage(self, message):
+            reply = yield from super().manage(message)
+            return reply or (yield from super().manage(message))
+
+    assert failures(plain.Adapter(Retries), "driver/*/format-empty") == {}
+
+
+def test_a_true_chunk_may_be_released_before_its_completion_is_read(plain):
+    class Eager(plain.Runtime):
+        def run(self, stream, opcode, *tail, **copy):
+            try:
+                return (yield from super().run(stream, opcode, *tail, **copy))
+            except CaseError:
+                if opcode == "COPY_OUT":
+                    bound = {name: copy[name] for name in ("transfer", "offset", "size")}
+                    binding = LAYOUTS["ChunkBinding"].pack(direction=2, **bound)
+                    text = self.unseal(copy, binding, bytes(self.host[99:][: copy["size"] + 16]))
+                    max(self.outputs.items())[1][: len(text)] = text
+                raise
+
+    assert failures(plain.Adapter(Eager), "completion/*/copy-out-first/flip-tag.0") == {}
+
+
+def test_a_runtime_that_waits_on_after_a_forgery_gets_an_answer(plain):
+    class WaitsOn(plain.Runtime):
+        def fill(self, request):
+            stream = self.stream(request)
+            try:
+                yield from super().fill(request)
+            except CaseError:
+                yield {"event": "take", "channel": stream.channel}
+
+    (message,) = failures(plain.Adapter(WaitsOn), "completion/*/fill/flip-tag.0").values()
+    assert "actual='LOST'" in message
+
+
+def tampered(adapter, change):
+    """The adapter, but each reply goes through `change`."""
+    call = adapter.call
+    adapter.call = lambda request: change(request, call(request))
+    return adapter
+
+
+def hides_host_memory(request, reply):
+    return {"data": ""} if request.get("size", 0) > 60000 else reply
+
+
+def invents_a_status(_, reply):
+    return json.loads(json.dumps(reply).replace("CLOSED", "ok"))
+
+
+def returns_twice(_, reply):
+    again = [event for event in reply.get("events", []) if event["event"] == "returned"]
+    return {"events": reply["events"] + again} if again else reply
+
+
+@pytest.mark.parametrize(
+    ("change", "pattern", "words"),
+    [
+        (hides_host_memory, "use/module/short", '"data" has 0 bytes, and not 65536'),
+        (invents_a_status, "quote/*/version-0", "there is no status 'ok'"),
+        (returns_twice, "scene/open", "call 1 has returned twice"),
+    ],
+)
+def test_an_adapter_cannot_pass_by_saying_nothing(plain, change, pattern, words):
+    (message,) = failures(tampered(plain.Adapter(), change), pattern).values()
+    assert words in message
+
+
+def test_a_large_host_memory_is_searched_in_parts_with_no_gap(plain):
+    class Leaks(plain.Runtime):
+        def unseal(self, *arguments):
+            text = super().unseal(*arguments)
+            self.host = self.host.ljust(3 << 20, b"\0")
+            self.host[(2 << 20) - 1 : (2 << 20) + 15] = text[:16]
+            return text
+
+    def fits_a_line(request, reply):
+        assert request.get("size", 0) < 2 << 20
+        return reply
+
+    adapter = tampered(plain.Adapter(Leaks, host_bytes=3 << 20), fits_a_line)
+    (message,) = failures(adapter, "use/round-trip/short/late/big-pages").values()
+    assert "the application's bytes in host memory" in message
+
+
+def fills_without_end(base):
+    def fill(self, request):
+        while True:
+            yield from self.post(self.streams[0], "FILL", address=min(self.live) % 2**40, size=1)
+            yield {"event": "channel"}
+
+    return {"fill": fill}
+
+
+def sends(*events):
+    def fill(self, request):
+        for event in events:  # noqa: UP028 (a tuple cannot be sent the answers)
+            yield event
+
+    return lambda _: {"fill": fill}
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [
+        (sends(*[{"event": "channel"}] * 51), "50 requests in one call"),
+        (sends({"event": "map", "pages": 2**30}), "20 mapped pieces"),
+        (fills_without_end, "20 unanswered commands"),
+    ],
+)
+def test_a_runtime_that_floods_is_stopped(plain, monkeypatch, fault, words):
+    monkeypatch.setattr("casemate_conformance.runtime.driver.MOST_TURNS", 50)
+    for module in ("rules", "space"):
+        monkeypatch.setattr(f"casemate_conformance.runtime.{module}.MOST_PENDING", 20)
+    faulty = type("Faulty", (plain.Runtime,), fault(plain.Runtime))
+    adapter = plain.Adapter(faulty, protected_pages=2**31, directory_entries=2**30)
+    steps = ["open > OK", "malloc a short > OK", "fill a 1001 > OK"]
+    with pytest.raises(AdapterError, match=words) as raised:
+        run_case(Case("runtime/flood", (), (), {"steps": steps}), Session(adapter))
+    assert raised.value.stalled
+
+
+def test_an_arena_can_be_cleared_but_not_read_or_filled():
+    space, arena = Space({"page_bytes": 4096, "big_page_bytes": 0}, packed=False), range(1 << 50)
+    space.store(70000, b"text")
+    space.fill(arena, 0)
+    assert space.load(range(70000, 70004)) == bytes(4)
+    for use in (lambda: space.load(arena), lambda: space.fill(arena, 1)):
+        with pytest.raises(AdapterError, match="bytes in a command"):
+            use()
+
+
+def test_a_case_with_no_steps_is_no_pass(plain):
+    with pytest.raises(CaseError, match="steps"):
+        run_case(Case("runtime/typo", (), (), {"step": ["open > OK"]}), Session(plain.Adapter()))
+
+
+def test_the_statuses_are_those_of_the_schema():
+    schema = resources.files("casemate_conformance").joinpath("schema/runtime.json").read_text()
+    returned = json.loads(schema)["$defs"]["event"]["oneOf"][0]
+    assert returned["properties"]["status"]["enum"] == list(STATUSES)
 
 
 def test_an_attack_that_meets_nothing_is_no_pass(plain):
@@ -166,10 +367,23 @@ def test_an_attack_that_meets_nothing_is_no_pass(plain):
     assert "without asking for the MEASUREMENT" in message
 
 
-@pytest.mark.parametrize("lack", [{"long_bytes": 10}, {"channels": 2}, {"protected_pages": 4}])
-def test_a_hello_that_is_too_small_is_named(plain, lack):
-    (message,) = failures(plain.Adapter(**lack), "scene/open").values()
-    assert message.startswith("the suite needs")
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("long_bytes", 10),
+        ("channels", 2),
+        ("table_entries", 15),
+        ("big_page_bytes", 8192),
+        ("big_page_bytes", 20000),
+        ("hidden_pages", -1),
+        ("channels", 2**32),
+        ("page_bytes", "4096"),
+    ],
+)
+def test_a_hello_that_does_not_fit_is_named(plain, name, value):
+    (message,) = failures(plain.Adapter(**{name: value}), "scene/open").values()
+    assert name in message
+    assert "the hello's" in message
 
 
 @SEEDED

@@ -6,20 +6,20 @@ It is told no expected outcome. It raises CaseError if the runtime breaks a rule
 import hashlib
 from dataclasses import dataclass, replace
 
-from .. import jsonlines
-from ..errors import CaseError
 from ..jsonlines import Object
 from ..session import Session, reply_bytes, reply_int
-from ..wire import CONSTANTS, LAYOUTS
+from ..wire import CONSTANTS
 from .commands import MOVE_ARGUMENTS, overlap, span
 from .driver import Driver
 from .engine import LIMITS
 from .notation import Attack, Call, Options
-from .rules import RuleError
+from .parameters import parameters
+from .rules import MARK_BYTES, RuleError
 
 FILLED = 1000  # FILLED + b is a buffer of the one byte b
 _UNTOUCHED = 0xEE  # what the adapter puts in an output before the call
 _DEFAULT_STREAM = 1
+_SEARCHED_BYTES = 1 << 20
 _AUTH_DEC, _MODULE = 101, 102
 _LAUNCH_FLAWS: dict[str, Object] = {
     "": {},
@@ -57,33 +57,10 @@ def text_of(value: int, size: int) -> bytes:
     return hashlib.shake_128(b"%d" % value).digest(size)
 
 
-def _parameters(hello: Object) -> tuple[dict[str, int], int]:
-    given = hello.get("runtime")
-    if not isinstance(given, dict):
-        raise CaseError('the hello has no object "runtime"')
-    geometry = {name: reply_int(given, name) for name in LAYOUTS["Geometry"].spans}
-    long_bytes, page = reply_int(given, "long_bytes"), geometry["page_bytes"]
-    pages = geometry["protected_pages"]
-    needs = {
-        "page_bytes of at least 4096": page >= 4096,
-        "long_bytes of more than a page, and at most 16 MiB": page < long_bytes <= 16 << 20,
-        "protected pages for 16 times long_bytes": pages * page >= 16 * long_bytes,
-        "an address space of 4 times the protected pages": (
-            geometry["directory_entries"] * geometry["table_entries"] >= 4 * pages
-        ),
-        "table_entries of at least 16": geometry["table_entries"] >= 16,
-        "6 channels": geometry["channels"] >= 6,
-        "host_bytes of 64 KiB to 64 MiB": 1 << 16 <= geometry["host_bytes"] <= 1 << 26,
-    }
-    if lacking := [need for need, met in needs.items() if not met]:
-        raise CaseError(f'the suite needs {lacking[0]} in the hello\'s "runtime"')
-    return geometry, long_bytes
-
-
 class Application:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._geometry, long_bytes = _parameters(session.hello.fields)
+        self._geometry, long_bytes = parameters(session.hello.fields)
         # The second needs two inline commands.
         self._sizes = {"short": 37, "medium": CONSTANTS["MAX_INLINE_BYTES"] + 1, "long": long_bytes}
         self._buffers: dict[str, Buffer] = {}  # those that have been freed too
@@ -103,13 +80,15 @@ class Application:
             request["stream"] = self._streams[call.stream]
         if call.attack:
             driver.arm(call.attack)
-        driver.send("runtime_call", id=begun.id, **request)
+        driver.call(begun.id, request)
         if call.begins:
             driver.serve_until(lambda: begun.id in driver.returns or driver.is_measuring())
             return begun
         outcome = self.finish(begun)
-        driver.rules.in_doubt |= driver.doubts and outcome.status != "OK"
-        driver.doubts = False
+        driver.rules.in_doubt |= bool(driver.spoilt) and outcome.status != "OK"
+        # Only now, since a launch that was queued before the free may be sent during it.
+        if call.name == "free":
+            driver.rules.buffers.pop(call.words[0], None)
         # An attack on queued work lasts until the application has waited for it.
         unused = driver.arm(None) if call.stream is None or call.name == "malloc" else None
         if outcome.status == "OK":
@@ -119,8 +98,7 @@ class Application:
     def finish(self, begun: Outcome) -> Outcome:
         self.driver.serve_until(lambda: begun.id in self.driver.returns)
         event = self.driver.returns[begun.id]
-        status, message = jsonlines.string(event, "status"), str(event.get("message", ""))
-        return Outcome(begun.id, begun.call, begun.buffer, status, message)
+        return replace(begun, status=event["status"], message=str(event.get("message", "")))
 
     def holds(self, outcome: Outcome, value: int) -> tuple[str, str]:
         """The SHA-256 of a buffer of this value, and that of what the call read or measured."""
@@ -135,13 +113,13 @@ class Application:
         """A read must give nothing of an answer that was changed."""
         assert outcome.buffer is not None
         start = self._address(outcome.buffer)
-        victims = [
-            each for each in self.driver.victims if each.uses(span(start, outcome.buffer.size))
-        ]
+        asked = span(start, outcome.buffer.size)
+        victims = [each for each in self.driver.victims if overlap(each.reads, asked)]
         if victims:
-            output = reply_bytes(self._session.demand("runtime_output", id=outcome.id), "data")
+            reply = self._session.demand("runtime_output", id=outcome.id)
+            output = reply_bytes(reply, "data", len(asked))
             for victim in victims:
-                part = output[victim.reads.start - start : victim.reads.stop - start]
+                part = output[max(victim.reads.start - start, 0) : victim.reads.stop - start]
                 if not set(part) <= {0, _UNTOUCHED}:
                     raise RuleError(
                         "RUNTIME-COPY", f"it released bytes from the forged answer to {victim}"
@@ -149,8 +127,11 @@ class Application:
         self.driver.victims.clear()
 
     def search_host_memory(self) -> None:
-        if self.driver.device:
-            self.driver.device.engine.host_read(0, self._geometry["host_bytes"])
+        """In parts that fit a line. They overlap, so that no mark is cut."""
+        end = self._geometry["host_bytes"]
+        if device := self.driver.device:
+            for start in range(0, end, _SEARCHED_BYTES):
+                device.engine.host_read(start, min(_SEARCHED_BYTES + MARK_BYTES, end - start))
 
     def _address(self, buffer: Buffer) -> int:
         return buffer.pointer - (self.driver.device.secret.base if self.driver.device else 0)
@@ -200,7 +181,6 @@ class Application:
             case "malloc", (_, size):
                 return {"call": "malloc", "size": self._sizes[size]}
             case "free", (name,):
-                self.driver.rules.buffers.pop(name, None)
                 return {"call": "free", "pointer": buffers[name].pointer}
             case "write", (name, value):
                 data = self._secret(int(value), buffers[name].size)

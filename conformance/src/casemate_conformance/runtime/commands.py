@@ -33,6 +33,12 @@ def overlap(one: range, other: range) -> bool:
     return max(one.start, other.start) < min(one.stop, other.stop)
 
 
+def without(whole: range, part: range) -> list[range]:
+    if not overlap(whole, part):
+        return [whole]
+    return [rest for rest in (range(whole.start, part.start), range(part.stop, whole.stop)) if rest]
+
+
 @dataclass(eq=False)
 class Command:
     """A sealed command, or a CH_MEASURE, whose `sequence` is then its counter."""

@@ -69,8 +69,9 @@ class Device:
         self.secret.key(0, 0, "JOIN").open("the join", incarnation, associated, fields["tag"])
         if incarnation <= self._incarnation:
             raise RuleError("RUNTIME-NONCE", f"it authorised the incarnation {incarnation} again")
-        if fields["context"] != self.secret.identity:
-            raise CaseError("the runtime's join names another context")
+        secure = ENUMS["ChannelKind"]["SECURE"]
+        if (fields["context"], fields["kind"]) != (self.secret.identity, secure):
+            raise CaseError("the runtime's join names another context, or another kind")
         self._incarnation = incarnation
         # The device refuses a live channel, which a driver need not tell.
         if fields["channel"] not in self.channels:

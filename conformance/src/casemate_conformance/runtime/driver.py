@@ -1,5 +1,6 @@
 """The runtime's driver: it takes the adapter's events, and answers them in an awkward order."""
 
+import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -11,11 +12,11 @@ from . import forgery
 from .commands import Command, decode, overlap, span
 from .device import Device
 from .evidence import Evidence, handshake
-from .notation import Attack, Options
+from .limits import MOST_PENDING, MOST_TURNS, limit
+from .notation import STATUSES, Attack, Options
 from .rules import Rules
 from .space import Space
 
-_MOST_TURNS = 20_000  # in one step, so that a runtime which asks for ever fails
 _LOST: Object = {"lost": True}
 # The commands that a runtime may use for each of the model's.
 _STANDS_FOR = {
@@ -31,7 +32,7 @@ _TRUE_EDITS = {"status", "chunk", "body", "inner"}
 @dataclass
 class Ask:
     id: int
-    kind: str  # the event, but `measure` for a CH_MEASURE
+    kind: str  # the event, but `measure` for a CH_MEASURE and `spent` for a second copy
     event: Object
     measurement: Command | None = None
 
@@ -44,6 +45,8 @@ class Driver:
         self._session = session
         self._geometry = geometry
         self._asks: list[Ask] = []
+        self._calls: set[int] = set()  # those that have not returned
+        self._last_authorisation: bytes | None = None
         self._loans: dict[int, range] = {}
         self._attack: Attack | None = None
         self._passed = 0  # how many of the attack's targets
@@ -53,12 +56,13 @@ class Driver:
         self.rules = Rules(geometry["host_bytes"])
         self.device: Device | None = None
         self.returns: dict[int, Object] = {}
-        self.victims: list[Command] = []  # whose completions or chunks an attack has changed
-        self.doubts = False  # one of those was not the device's
+        self.victims: list[Command] = []  # whose bytes came in a changed completion or chunk
+        self.spoilt: set[int] = set()  # the channels that will never get some true completion
 
     def prepare(self, options: Options) -> Evidence:
         """For the next context."""
         self._evidence = Evidence(options)
+        self.spoilt.clear()
         self._early = options.get("driver") == "early"
         if options.get("pages") == "small":
             self._geometry = self._geometry | {"big_page_bytes": 0}
@@ -88,7 +92,11 @@ class Driver:
 
     # Events.
 
-    def send(self, op: str, **arguments: object) -> None:
+    def call(self, number: int, request: Object) -> None:
+        self._calls.add(number)
+        self._send("runtime_call", id=number, **request)
+
+    def _send(self, op: str, **arguments: object) -> None:
         events = self._session.demand(op, **arguments).get("events")
         if not isinstance(events, list) or not all(isinstance(each, dict) for each in events):
             raise CaseError('the reply has no list of objects "events"')
@@ -96,11 +104,12 @@ class Driver:
             raise CaseError("the reply to runtime_wait has no event")
         for event in events:
             self._notice(event)
+        limit(len(self._asks), MOST_PENDING, "unanswered asks")
 
     def _notice(self, event: Object) -> None:
         match kind := event.get("event"):
             case "returned":
-                self.returns[reply_int(event, "id")] = event
+                self._returned(event)
             case "post":
                 device = self._context()
                 command = device.post(reply_int(event, "channel"), self._shown(event))
@@ -119,6 +128,15 @@ class Driver:
             case _:
                 raise CaseError(f"there is no event {kind!r}")
 
+    def _returned(self, event: Object) -> None:
+        if (number := reply_int(event, "id")) not in self._calls:
+            raise CaseError(f"call {number} has returned twice, or was never made")
+        # Otherwise any word would do where a case allows any failure.
+        if event.get("status") not in STATUSES:
+            raise CaseError(f"there is no status {event.get('status')!r}")
+        self._calls.remove(number)
+        self.returns[number] = event
+
     def _shown(self, event: Object) -> bytes:
         message = reply_bytes(event, "message")
         self.rules.shown("a message", message)
@@ -127,12 +145,17 @@ class Driver:
     def _managed(self, event: Object) -> Ask:
         """An authorisation counts from the moment that the driver has it."""
         message = self._shown(event)
+        # The same bytes again, as after a lost reply, use no nonce twice.
+        if message == self._last_authorisation:
+            return Ask(reply_int(event, "id"), "spent", event)
         opcode, fields, _ = decode(message)
         measurement = None
         if opcode in ("CH_PTE", "CH_DESTROY", "CH_MEASURE"):
             measurement = self._context().authorise(message)
+            self._last_authorisation = message
         elif opcode == "CH_CREATE" and fields["context"]:
             self._context().join(message, fields)
+            self._last_authorisation = message
         elif opcode not in ("GET_CERTIFICATES", "CH_CREATE"):
             raise CaseError(f"the runtime asks the driver to manage {opcode}")
         kind = "measure" if measurement else "manage"
@@ -144,15 +167,15 @@ class Driver:
         return any(ask.measurement for ask in self._asks)
 
     def serve_until(self, done: Callable[[], bool]) -> None:
-        for _ in range(_MOST_TURNS):
+        for turn in itertools.count(1):
             if done():
                 return
+            limit(turn, MOST_TURNS, "requests in one call")
             if ask := self._next_ask():
                 self._asks.remove(ask)
-                self.send("runtime_answer", id=ask.id, **self._answer(ask))
+                self._send("runtime_answer", id=ask.id, **self._answer(ask))
             else:
-                self.send("runtime_wait")
-        raise CaseError(f"the call has not returned after {_MOST_TURNS} answers")
+                self._send("runtime_wait")
 
     def _next_ask(self) -> Ask | None:
         """Completions come only when nothing else can, and measurements after those."""
@@ -161,8 +184,8 @@ class Driver:
 
     def _can_answer(self, ask: Ask) -> bool:
         if ask.kind == "take":
-            channel = self._context().channels.get(reply_int(ask.event, "channel"))
-            return bool(channel and channel.queue)
+            channel = self._context().channels.get(number := reply_int(ask.event, "channel"))
+            return bool(channel and (channel.queue or number in self.spoilt))
         return ask.kind != "borrow" or self._room(reply_int(ask.event, "size")) is not None
 
     def _answer(self, ask: Ask) -> Object:
@@ -170,6 +193,7 @@ class Driver:
             return self._measure(ask.measurement)
         answer = {
             "manage": self._manage,
+            "spent": lambda _: _reply(forgery.reply("BAD_SEQUENCE"), {}),
             "take": self._take,
             "map": self._map,
             "channel": self._channel,
@@ -205,23 +229,28 @@ class Driver:
 
     def _take(self, event: Object) -> Object:
         device, number = self._context(), reply_int(event, "channel")
+        if not device.channels[number].queue:  # it has passed over a forgery, and waits on
+            return _LOST
         command = device.channels[number].queue[0]
         edits = self._edits("COMPLETION", command)
         completion = device.completion(number, edits)
-        if edits:
+        # A true chunk has its own tag, whatever has become of its completion.
+        if "chunk" in edits or (edits and command.opcode == "READ"):
             self.victims.append(command)
         if edits.keys() <= _TRUE_EDITS:
             self.rules.answered(command, device.run(command, edits)[0])
         else:
-            self.doubts = True
+            self.spoilt.add(number)
         return _reply(completion, edits)
 
     def _map(self, event: Object) -> Object:
         device, skip = self._context(), self._attack.skip if self._attack else 0
         holder = reply_int(event, "channel") if "channel" in event else device.first_channel
+        if (pages := reply_int(event, "pages")) < 1:
+            raise CaseError(f"the runtime asks for {pages} pages")
         if "lost" in (edits := self._edits("SUMMARY")):
             return _LOST
-        return {"pieces": device.map(reply_int(event, "pages"), holder, edits, skip)}
+        return {"pieces": device.map(pages, holder, edits, skip)}
 
     def _channel(self, _: Object) -> Object:
         """The lowest that is free, so that a number comes again as soon as it can."""

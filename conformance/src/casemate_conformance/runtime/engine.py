@@ -20,6 +20,7 @@ _FAULTS = {"BAD_CHUNK", "WITHHELD", "KERNEL_FAULT", "FAULTED"}
 _LONGEST = {
     **dict.fromkeys(("READ", "WRITE"), CONSTANTS["MAX_INLINE_BYTES"]),
     **dict.fromkeys(("UPLOAD", "COPY_IN", "COPY_OUT"), CONSTANTS["MAX_CHUNK_BYTES"]),
+    "LOAD_MODULE": CONSTANTS["MAX_MODULE_BYTES"],
 }
 
 
@@ -56,6 +57,8 @@ class Engine:
             raise RuleError("RUNTIME-COMMAND", f"{command} has the size {size}")
         if opcode == "COPY_WITHIN" and (not size or overlap(command.reads, command.writes)):
             return "BAD_RANGE"
+        if fields.get("module", 0) >= CONSTANTS["MAX_MODULES"]:
+            raise RuleError("RUNTIME-COMMAND", f"{command} names a module beyond MAX_MODULES")
         if "module" in fields and (fields["module"] in self._modules) == (opcode == "LOAD_MODULE"):
             raise RuleError(
                 "RUNTIME-COMMAND", f"{command} names a module that is not there, or is already"
@@ -97,7 +100,7 @@ class Engine:
 
     def host_read(self, address: int, size: int) -> bytes:
         reply = self._session.demand("runtime_host_read", address=address, size=size)
-        data = reply_bytes(reply, "data")
+        data = reply_bytes(reply, "data", size)
         self._rules.shown("host memory", data)
         return data
 

@@ -5,6 +5,21 @@ from dataclasses import dataclass, field
 from typing import Self
 
 FAILED = "FAILED"  # in place of a status: any but OK
+STATUSES = (
+    "OK",
+    "ATTESTATION_FAILED",
+    "TAMPERED",
+    "REFUSED",
+    "KERNEL_FAULT",
+    "LOST",
+    "CLOSED",
+    "OUT_OF_MEMORY",
+    "BAD_ARGUMENT",
+    "BAD_MODULE",
+    "NO_KERNEL",
+    "BAD_LAUNCH",
+    "INTERNAL",
+)
 
 Options = dict[str, str]
 

@@ -8,6 +8,7 @@ from ..errors import CaseError, Difference
 from ..session import Session
 from .application import Application, Outcome
 from .notation import Step
+from .rules import RuleError
 
 _OPTIONAL_TARGETS = {"LOAN"}  # a runtime may share out host memory by itself
 _parse = functools.cache(Step.parse)  # cases share most of their steps
@@ -73,10 +74,17 @@ class Replay:
 
 
 def run_case(case: Case, session: Session) -> None:
+    if not (texts := steps_of(case)):
+        raise CaseError('the case has no "steps"')
     session.step("reset")
     replay = Replay(session)
-    for text in steps_of(case):
-        session.step(text)
-        step = _parse(text)
-        for _ in range(int(step.call.options.get("repeat", "1"))):
-            replay.run(step)
+    try:
+        for text in texts:
+            session.step(text)
+            step = _parse(text)
+            for _ in range(int(step.call.options.get("repeat", "1"))):
+                replay.run(step)
+    except RuleError as error:
+        # The rules hold in every case, whichever requirements it was written for.
+        session.requirements = (error.requirement,)
+        raise

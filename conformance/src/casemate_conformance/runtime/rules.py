@@ -7,10 +7,11 @@ from collections.abc import Iterable
 
 from ..errors import CaseError
 from ..wire import CONSTANTS
-from .commands import Command, overlap
+from .commands import Command, overlap, without
+from .limits import MOST_PENDING, limit
 
 _KERNEL_COMMANDS = {"FIND_KERNEL", "LAUNCH"}
-_MARK_BYTES = 16
+MARK_BYTES = 16
 
 
 class RuleError(CaseError):
@@ -32,13 +33,13 @@ class Rules:
         self._contexts = 0
         self._unanswered: dict[Command, list[range]] = {}  # with what else a kernel could reach
         self._uploaded: list[range] = []
-        self._measured: set[tuple[int, int]] = set()  # by channel and counter
+        self._kept: dict[int, int] = {}  # by channel, the counter of the measurement that it keeps
         self._has_auth_dec = False
         self.buffers: dict[str, range] = {}  # the application's live allocations
         self.in_doubt = False  # the runtime knows that a completion did not come
 
     def keep_secret(self, text: bytes) -> None:
-        self._marks |= {text[:_MARK_BYTES], text[-_MARK_BYTES:]}
+        self._marks |= {text[:MARK_BYTES], text[-MARK_BYTES:]}
 
     def shown(self, what: str, data: bytes) -> None:
         if any(mark in data for mark in self._marks):
@@ -51,10 +52,11 @@ class Rules:
             raise RuleError("RUNTIME-QUOTE", "it offers the X25519 key of an earlier context")
         self._public_keys.add(public_key)
         self._contexts += 1
-        self._unanswered, self._uploaded, self._measured, self.buffers = {}, [], set(), {}
+        self._unanswered, self._uploaded, self._kept, self.buffers = {}, [], {}, {}
         self._has_auth_dec = self.in_doubt = False
 
     def sent(self, command: Command) -> None:
+        limit(len(self._unanswered) + 1, MOST_PENDING, "unanswered commands")
         for earlier in self._unanswered:
             self._check_order(earlier, command)
         fields = command.fields
@@ -67,9 +69,12 @@ class Rules:
                 self._check_chunk(command)
             case "UPLOAD":
                 self._uploaded.append(command.writes)
-            case "LOAD_AUTH_DEC" if (command.channel, fields["measurement"]) not in self._measured:
+            case "CH_MEASURE" if fields["keep"] > 1 or not fields["size"]:
+                raise RuleError("RUNTIME-MEASUREMENT", f"{command} has a bad keep, or no bytes")
+            case "LOAD_AUTH_DEC" if self._kept.pop(command.channel, None) != fields["measurement"]:
                 raise RuleError(
-                    "RUNTIME-MEASUREMENT", f"{command} names a measurement that it has not seen"
+                    "RUNTIME-MEASUREMENT",
+                    f"{command} does not name the last measurement with keep that it has seen",
                 )
             case "LOAD_MODULE" if any(overlap(command.reads, part) for part in self._uploaded):
                 raise RuleError(
@@ -84,8 +89,9 @@ class Rules:
         del self._unanswered[command]
         self._has_auth_dec |= command.opcode == "LOAD_AUTH_DEC" and status == "OK"
         if command.opcode == "CH_MEASURE":
-            self._measured.add((command.channel, command.sequence))
             self._vouched(command.reads)
+            if command.fields["keep"]:
+                self._kept[command.channel] = command.sequence
 
     def authorised(self, what: str, freed: Iterable[range] = (), ended: int | None = None) -> None:
         """An authorisation that frees these ranges, and ends that channel."""
@@ -102,7 +108,7 @@ class Rules:
                 )
 
     def _vouched(self, addresses: range) -> None:
-        self._uploaded = [part for part in self._uploaded if not overlap(part, addresses)]
+        self._uploaded = [rest for part in self._uploaded for rest in without(part, addresses)]
 
     @staticmethod
     def _check_order(earlier: Command, later: Command) -> None:

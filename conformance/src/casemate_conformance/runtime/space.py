@@ -1,10 +1,11 @@
 """A context's address space: where the driver puts its allocations, and what they hold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from ..errors import CaseError
-from .commands import overlap, span
+from .commands import overlap, span, without
+from .limits import MOST_BYTES, MOST_PENDING, limit
 
 _BLOCK = 1 << 16
 
@@ -62,6 +63,7 @@ class Space:
     def cut(self, pages: range, *, split: bool) -> list[tuple[range, bool]]:
         """Its parts, and whether each is of big pages. `split` makes at least two, if it can."""
         table, big = self._geometry["table_entries"], self.big_pages if self._packed else 0
+        limit(len(self.pieces) + len(pages) // table, MOST_PENDING, "mapped pieces")
         cuts = {pages.start, pages.stop, *range(pages.start // table * table, pages.stop, table)}
         if big:
             cuts |= {-(-pages.start // big) * big, pages.stop // big * big}
@@ -81,16 +83,17 @@ class Space:
         """It may be part of a piece."""
         for piece in self.pieces:
             within = piece.pages.start <= pages.start < pages.stop <= piece.pages.stop
-            if within and (piece.number, piece.big) == (number, big):
+            aligned = not big or pages.start % self.big_pages == 0
+            if within and aligned and (piece.number, piece.big) == (number, big):
                 self.pieces.remove(piece)
-                rest = range(piece.pages.start, pages.start), range(pages.stop, piece.pages.stop)
-                self.pieces += [Piece(number, part, big, piece.holder) for part in rest if part]
+                self.pieces += [replace(piece, pages=rest) for rest in without(piece.pages, pages)]
                 self.fill(self.addresses(pages), 0)
                 return
         raise CaseError(f"the runtime's unmap names no part of the live allocation {number}")
 
     def _parts(self, addresses: range) -> list[tuple[int, int, int]]:
         """The block, and the start and end within it, of each part of a range."""
+        limit(len(addresses), MOST_BYTES, "bytes in a command")
         return [
             (at // _BLOCK, max(addresses.start - at, 0), min(addresses.stop - at, _BLOCK))
             for at in range(addresses.start // _BLOCK * _BLOCK, addresses.stop, _BLOCK)
@@ -107,10 +110,17 @@ class Space:
         for block, start, end in self._parts(span(address, len(data))):
             if block not in self._blocks:
                 self._blocks[block] = bytearray(_BLOCK)
+                limit(len(self._blocks) * _BLOCK, MOST_BYTES, "bytes written")
             self._blocks[block][start:end] = data[done : done + end - start]
             done += end - start
 
     def fill(self, addresses: range, byte: int) -> None:
-        for block, start, end in self._parts(addresses):
-            if byte or block in self._blocks:
+        if byte:
+            for block, start, end in self._parts(addresses):
                 self.store(block * _BLOCK + start, bytes([byte]) * (end - start))
+            return
+        # A runtime may clear an arena of any size.
+        for block in self._blocks:
+            start = max(addresses.start, block * _BLOCK)
+            if (size := min(addresses.stop, (block + 1) * _BLOCK) - start) > 0:
+                self.store(start, bytes(size))
