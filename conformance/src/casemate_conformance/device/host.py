@@ -44,4 +44,4 @@ class HostMemory:
         size, read = self._places[place]
         address = self._placement.host_address(place, size)
         reply = self._session.demand("host_read", address=address, size=size)
-        return read(reply_bytes(reply, "data"))
+        return read(reply_bytes(reply, "data", size))

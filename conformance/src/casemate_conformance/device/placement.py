@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from .. import geometry
 from ..errors import CaseError
 from ..jsonlines import Object
 from ..wire import CONSTANTS, LAYOUTS
@@ -43,17 +44,6 @@ def counter(number: int) -> int:
     return number - HIGH + 2**32 if number < TOP - HIGH // 2 else U64_MAX - max(TOP - number, 0)
 
 
-def _geometry(hello: Object) -> dict[str, int]:
-    device = hello.get("device")
-    geometry = {}
-    for name in LAYOUTS["Geometry"].spans:
-        value = device.get(name) if isinstance(device, dict) else None
-        if type(value) is not int or value < 0:
-            raise CaseError(f"the hello's device.{name} is {value}; it must be a size")
-        geometry[name] = value
-    return geometry
-
-
 class Placement:
     """Of each kind of index, the first half count from the start and the rest from the end.
 
@@ -73,7 +63,7 @@ class Placement:
         big: bool = False,
     ) -> None:
         self.model = model
-        self.geometry = _geometry(hello)
+        self.geometry = geometry.sizes(hello, "device")
         self._require("page_bytes", CONSTANTS["MAX_INLINE_BYTES"])
         self._require("host_bytes", max(65536, 2 * (image_bytes + CONSTANTS["TAG_BYTES"])))
         page_bytes = self.geometry["page_bytes"]
@@ -252,14 +242,15 @@ def placement(
     model: Model, hello: Object, cells: str | int, *, image_bytes: int, big: bool
 ) -> Placement:
     """One that other cases may share, since it never changes."""
-    return _shared(model, tuple(_geometry(hello).items()), cells, image_bytes=image_bytes, big=big)
+    sizes = tuple(geometry.sizes(hello, "device").items())
+    return _shared(model, sizes, cells, image_bytes=image_bytes, big=big)
 
 
 @functools.lru_cache(maxsize=256)
 def _shared(
-    model: Model, geometry: tuple[tuple[str, int], ...], cells: str | int, **run: Any
+    model: Model, sizes: tuple[tuple[str, int], ...], cells: str | int, **run: Any
 ) -> Placement:
-    return Placement(model, {"device": dict(geometry)}, cells, **run)
+    return Placement(model, {"device": dict(sizes)}, cells, **run)
 
 
 def _power_above(limit: int) -> int:
