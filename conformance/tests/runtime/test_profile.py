@@ -151,6 +151,20 @@ def numbers_modules_wildly(base):
     return {"load": load}
 
 
+def clears_under_a_kernel(base):
+    def run(self, stream, *command, **fields):
+        return (base.run if stream is self.streams[0] else base.post)(
+            self, stream, *command, **fields
+        )
+
+    def free(self, request):
+        if len(self.streams) > 1:
+            yield from self.fill({"to": request["pointer"], "size": 1, "byte": 0})
+        yield from base.free(self, request)
+
+    return {"free": free, "run": run}
+
+
 def launches_only_when_it_frees(base):
     def launch(self, request):
         self.held = request
@@ -190,6 +204,7 @@ def launches_only_when_it_frees(base):
         (overruns_host_memory, "scene/long", "leaves host memory"),
         (forgets_keep, "scene/open", "the last measurement with keep"),
         (overwrites_one_uploaded_byte, "scene/loaded", "loads bytes that came from the driver"),
+        (clears_under_a_kernel, "order/free/launch-elsewhere", "it cleared freed memory"),
         (numbers_modules_wildly, "scene/loaded", "beyond MAX_MODULES"),
         (launches_only_when_it_frees, "order/free/launch-elsewhere", "before the answer to LAUNCH"),
     ],

@@ -14,7 +14,7 @@ from .driver import Driver
 from .engine import LIMITS
 from .notation import Attack, Call, Options
 from .parameters import parameters
-from .rules import MARK_BYTES, RuleError
+from .rules import MARK_BYTES, Allocation, RuleError
 
 FILLED = 1000  # FILLED + b is a buffer of the one byte b
 _UNTOUCHED = 0xEE  # what the adapter puts in an output before the call
@@ -153,9 +153,9 @@ class Application:
             raise RuleError(
                 "RUNTIME-SUMMARY", f"the allocation {name} lies where no summary showed pages"
             )
-        if any(overlap(addresses, other) for other in live.values()):
+        if any(overlap(addresses, other.addresses) for other in live.values()):
             raise RuleError("RUNTIME-SUMMARY", f"the allocation {name} overlaps a live one")
-        live[name] = addresses
+        live[name] = Allocation(addresses)
 
     def _generated(self, value: int, size: int) -> Object:
         return {"shake128": (b"%d" % value).hex(), "size": size}
@@ -181,6 +181,8 @@ class Application:
             case "malloc", (_, size):
                 return {"call": "malloc", "size": self._sizes[size]}
             case "free", (name,):
+                if live := self.driver.rules.buffers.get(name):
+                    live.freed = True
                 return {"call": "free", "pointer": buffers[name].pointer}
             case "write", (name, value):
                 data = self._secret(int(value), buffers[name].size)

@@ -71,5 +71,9 @@ class Command:
                 to, source, size = MOVE_ARGUMENTS.unpack_from(self.tail, fields["name_size"])
                 self.reads, self.writes = span(source - base, size), span(to - base, size)
 
+    def clears(self) -> bool:
+        """A runtime does so by itself. An application's FILL is never of zeros."""
+        return self.opcode == "FILL" and not self.fields["value"] & 0xFF
+
     def uses(self, addresses: range) -> bool:
         return overlap(self.reads, addresses) or overlap(self.writes, addresses)

@@ -278,9 +278,7 @@ class Driver:
 
 
 def _is_target(command: Command, of: str) -> bool:
-    # A runtime may clear memory with FILL whenever it likes. An application's is never of zeros.
-    clears = command.opcode == "FILL" and not command.fields["value"] & 0xFF
-    return not of or (command.opcode in _STANDS_FOR.get(of, {of}) and not clears)
+    return not of or (command.opcode in _STANDS_FOR.get(of, {of}) and not command.clears())
 
 
 def _flipped(body: bytes, layout: str, edits: Options) -> bytes:

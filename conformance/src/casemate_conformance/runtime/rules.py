@@ -4,6 +4,7 @@ A runtime is free in its messages, so no vector can list them. These checks see 
 """
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from ..errors import CaseError
 from ..wire import CONSTANTS
@@ -20,6 +21,14 @@ class RuleError(CaseError):
         self.requirement = requirement
 
 
+@dataclass
+class Allocation:
+    """One of the application's."""
+
+    addresses: range
+    freed: bool = False  # the call has begun
+
+
 class Rules:
     """Those of one case. A command is answered once the driver has handed in its true answer."""
 
@@ -31,11 +40,11 @@ class Rules:
         self._numbers: set[tuple[int, int]] = set()
         self._chunks: set[tuple[bytes, int]] = set()
         self._contexts = 0
-        self._unanswered: dict[Command, list[range]] = {}  # with what else a kernel could reach
+        self._unanswered: dict[Command, list[Allocation]] = {}  # with what a kernel could reach
         self._uploaded: list[range] = []
         self._kept: dict[int, int] = {}  # by channel, the counter of the measurement that it keeps
         self._has_auth_dec = False
-        self.buffers: dict[str, range] = {}  # the application's live allocations
+        self.buffers: dict[str, Allocation] = {}  # until their free has returned
         self.in_doubt = False  # the runtime knows that a completion did not come
 
     def keep_secret(self, text: bytes) -> None:
@@ -57,8 +66,10 @@ class Rules:
 
     def sent(self, command: Command) -> None:
         limit(len(self._unanswered) + 1, MOST_PENDING, "unanswered commands")
-        for earlier in self._unanswered:
+        for earlier, reachable in self._unanswered.items():
             self._check_order(earlier, command)
+            if command.clears() and earlier.channel != command.channel:
+                self._check_clearing(earlier, reachable, command)
         fields = command.fields
         if "host_address" in fields:
             tag = 0 if command.opcode == "UPLOAD" else CONSTANTS["TAG_BYTES"]
@@ -101,7 +112,7 @@ class Rules:
             )
         freed = list(freed)
         for command, reachable in self._unanswered.items():
-            ranges = (command.reads, command.writes, *reachable)
+            ranges = (command.reads, command.writes, *(each.addresses for each in reachable))
             if command.channel == ended or any(overlap(a, b) for a in ranges for b in freed):
                 raise RuleError(
                     "RUNTIME-FREE", f"it authorised {what} before the answer to {command}"
@@ -127,6 +138,13 @@ class Rules:
             and opcodes - _KERNEL_COMMANDS
         ):
             raise RuleError("RUNTIME-COMMAND", f"{what}, which names the same module")
+
+    @staticmethod
+    def _check_clearing(launch: Command, reachable: list[Allocation], fill: Command) -> None:
+        if any(each.freed and overlap(each.addresses, fill.writes) for each in reachable):
+            raise RuleError(
+                "RUNTIME-FREE", f"it cleared freed memory by {fill} before the answer to {launch}"
+            )
 
     def _check_chunk(self, command: Command) -> None:
         if not self._has_auth_dec:
