@@ -139,8 +139,8 @@ ASSUME TLCSet(1, {})
 Sizes == <<UnprotectedPages, ProtectedPages, HiddenPages, DirectoryEntries, TableEntries,
            ChannelCount, BigPages, ModuleCount, PageCells, MaxCells>>
 
-(* `cells` is how many bytes a cell stands for: a number, "narrow", "wide" or "bulk". With *)
-(* "table", cells are narrow and a page stands for as much of a table as it can.           *)
+(* `cells` is how many bytes a cell stands for: a number, "narrow", "wide", "bulk" or *)
+(* "long". With "table", cells are narrow and a page is as much of a table as it can be. *)
 Row(name, cells, trial, requirements, probes) ==
     PrintT(ToString(<<name, trial.scene.name, Sizes, cells, requirements,
                       ActionOf(trial.before, trial.operation), trial.lead,

@@ -23,7 +23,20 @@ Together == Then(Crowded, "loaded", Bootstrapping(Own) \o Loading(Own, 0))
 ASSUME Transfer(<<"own">>, Complete, Own)
 ASSUME Transfer(<<"sibling">>, Together, Sibling)
 ASSUME Long(<<"own">>, Painted, Own) /\ Long(<<"sibling">>, Crowded, Sibling)
-ASSUME Bulk(<<"own">>, Then(Bare, "loaded", Bootstrapping(Own) \o Loading(Own, 0)))
+Loaded == Then(Bare, "loaded", Bootstrapping(Own) \o Loading(Own, 0))
+ASSUME Bulk(<<"own">>, Loaded)
+
+(* One long and ragged chunk each way, of which a measurement shows every byte. *)
+ASSUME LET in  == CopyTo(AcrossTables, 2, "first")
+           Send(word, path, c, probe) ==
+               Emit(<<"long", word>>, "long", Trial(Loaded, path, On(Own, c)), <<probe>>)
+           measure == Signed(ChMeasure(Own, AcrossTables, 2, 0))
+           altered == HostWrite("first", Flawed(Genuine(in), {"altered-body", "middle"}))
+       IN /\ Send("whole", Staging(in), in, measure)
+          /\ Send("altered", <<altered>>, in, measure)
+          /\ Send("whole", Staging(Upload(AcrossTables, 2, "first"))
+                           \o <<On(Own, Upload(AcrossTables, 2, "first"))>>,
+                  CopyFrom(AcrossTables, 2, "last"), HostRead("last"))
 
 (* Lengths around a word, a cipher's block, the padding of SHA-256, a wave and a block of     *)
 (* threads. A range ends where a table does, or lies across that place, so it starts as oddly. *)
@@ -140,6 +153,12 @@ ASSUME Tell(Together,
      neighbour      |-> Sending(Neighbour, CopyTo(AcrossTables, 1, "first"))]
     @@ [name \in DOMAIN Endings |->
            Endings[name] \o Sending(Own, CopyTo(AcrossTables, 1, "first"))])
+Rekeyed(c) == [c EXCEPT !.key = @ + 2, !.address = Beyond]
+ASSUME Tell(Copying,
+    [new_key  |-> Sending(Own, Into) \o Sending(Own, Rekeyed(Into)),
+     last_key |-> Sending(Own, Into) \o <<On(Own, Rekeyed(Into))>>])
+ASSUME LET c == CopyFrom(AcrossTables, 2, "first") IN
+       Tell(Copying, [new_key |-> <<On(Own, c), HostRead("first"), On(Own, Rekeyed(c))>>])
 ASSUME Tell(Copying,
     [high_numbers |-> <<On(Own, Far(CopyFrom(Beyond, 2, "last")))>>,
      (* Once a command is answered, host memory and device memory go their own ways. *)

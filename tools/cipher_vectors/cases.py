@@ -222,6 +222,10 @@ def bulk_cases(oracle: Oracle) -> Iterator[Case]:
     yield open_(128, "bulk/wrap", BULK + 15, wrap_after=4001)
     yield open_(256, "bulk/altered/tag", BULK + 5).with_bit_flipped("tag", -1)
     yield open_(128, "bulk/altered/aad", BULK + BLOCK).with_bit_flipped("aad", 0)
+    # Several, since an adapter may choose by a request's hash where its buffers lie.
+    for bits, size in zip(cycle(KEY_BITS), (BULK, BULK + 16, BULK + 4099, 80_001, 100_003)):
+        case = open_(bits, f"bulk/altered/size-{size}", size)
+        yield case.with_bit_flipped("tag", 64).both_ways()[0]
     yield from open_(192, "bulk/altered/tag", BULK + 9).with_bit_flipped("tag", 0).both_ways()
 
 

@@ -53,7 +53,7 @@ def sealed(
         associated = _flip(associated, _HEADER.size)
     ciphertext, tag = key.seal(nonce, associated, text)
     if "altered-body" in flaws and text:
-        ciphertext = _flip(ciphertext, -1)
+        ciphertext = _flip(ciphertext, len(text) // 2 if "middle" in flaws else -1)
     return ciphertext, _flip(tag, -1) if "altered-tag" in flaws else tag
 
 

@@ -17,6 +17,7 @@ TOP = 2 * HIGH  # stands for the last counter
 U32_MAX, U64_MAX = 2**32 - 1, 2**64 - 1
 _FAR_PAGE = U32_MAX - 1  # the very last means "no page"
 _LONGEST_LIST = (CONSTANTS["MAX_MESSAGE_BYTES"] - LAYOUTS["ChPte"].size) // PAGE_NUMBER_BYTES
+_LONG = 2**18  # bytes, well past the size at which implementations change to their bulk kernels
 _LEAST_BITS = {3: 0, 4: 16, 5: 32}  # for these multiples of HIGH; any other sets the top bit
 _SCALED = ("unprotected_pages", "protected_pages", "table_entries")
 _REGIONS = ("unprotected_pages", "protected_pages", "hidden_pages")
@@ -73,11 +74,14 @@ class Placement:
         self._big_pages = self.geometry["big_page_bytes"] // page_bytes
         unit = self._big_pages // model.big_pages if big else 1
         self.run = unit * max(1, -(-2 * image_bytes // (unit * page_bytes)))
-        self._scaled: tuple[str, ...] = _SCALED
-        if cells == "table":
-            self._scaled = ("protected_pages", "table_entries")
+        # To fill a table, unprotected pages are not needed, and may be few.
+        self._scaled = _SCALED[1:] if cells == "table" else _SCALED
+        if cells in ("table", "long"):
+            wanted = (
+                _LONGEST_LIST // model.table_entries if cells == "table" else _LONG // page_bytes
+            )
             room = (self.geometry[name] // getattr(model, name) for name in self._scaled)
-            self.run = max(min(*room, _LONGEST_LIST // model.table_entries) // unit, 1) * unit
+            self.run = max(min(*room, wanted) // unit * unit, self.run)
         self._run_bytes = self.run * page_bytes
         self._real = self.geometry | {"modules": CONSTANTS["MAX_MODULES"]}
         for name in Model._fields[:6]:
@@ -99,6 +103,7 @@ class Placement:
             "table": NARROW_CELL_BYTES,
             "wide": CONSTANTS["MAX_INLINE_BYTES"] // 2,
             "bulk": min(self._run_bytes, chunk) // 2,
+            "long": min(self._run_bytes, chunk, _LONG) // 2 - 3,
         }
         return sizes[cells]
 
