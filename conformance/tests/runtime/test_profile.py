@@ -128,6 +128,36 @@ def overruns_host_memory(base):
     return {"chunks": chunks}
 
 
+def copies_before_auth_dec(base):
+    def run(self, stream, opcode, *tail, **fields):
+        if opcode != "LOAD_AUTH_DEC":
+            return (yield from base.run(self, stream, opcode, *tail, **fields))
+        return b""
+
+    return {"run": run}
+
+
+def offers_one_key(base):
+    def manage(self, message):
+        if len(message) == LAYOUTS["ChCreate"].size:
+            message = vars(self).setdefault("first", message)
+        return base.manage(self, message)
+
+    return {"manage": manage}
+
+
+def allocates(offset):
+    def fault(base):
+        def malloc(self, request):
+            if self.live:
+                return {"value": min(self.live) + offset}
+            return (yield from base.malloc(self, request))
+
+        return {"malloc": malloc}
+
+    return fault
+
+
 def forgets_keep(base):
     return {"digest": lambda self, keep=0, **place: base.digest(self, **place)}
 
@@ -202,6 +232,10 @@ def launches_only_when_it_frees(base):
         ),
         (loads_uploads, "scene/loaded", "loads bytes that came from the driver"),
         (overruns_host_memory, "scene/long", "leaves host memory"),
+        (copies_before_auth_dec, "scene/long", "before the answer to LOAD_AUTH_DEC"),
+        (offers_one_key, "use/two-contexts", "the X25519 key of an earlier context"),
+        (allocates(36), "scene/short", "overlaps a live one"),
+        (allocates(-1), "scene/short", "lies where no summary showed pages"),
         (forgets_keep, "scene/open", "the last measurement with keep"),
         (overwrites_one_uploaded_byte, "scene/loaded", "loads bytes that came from the driver"),
         (clears_under_a_kernel, "order/free/launch-elsewhere", "it cleared freed memory"),
@@ -214,6 +248,13 @@ def test_each_rule_fails_a_runtime_that_breaks_it(plain, fault, pattern, words):
     found = failures(plain.Adapter(faulty), pattern)
     assert found
     assert all(words in message for message in found.values()), found
+
+
+def test_nothing_may_be_queued_behind_a_mistake(plain):
+    faulty = type("Faulty", (plain.Runtime,), skips_waiting_for("COPY_WITHIN")(plain.Runtime))
+    steps = ["open > OK", "malloc c short > OK", "@1 copy c c > OK", "fill c 1005 > FAILED"]
+    with pytest.raises(CaseError, match="it queued others behind COPY_WITHIN"):
+        run_case(Case("runtime/mine", (), (), {"steps": steps}), Session(plain.Adapter(faulty)))
 
 
 def test_a_broken_rule_counts_against_its_own_requirement(plain):
