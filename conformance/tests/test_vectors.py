@@ -6,6 +6,7 @@ import pytest
 
 from casemate_conformance.cases import VECTORS, load_vectors
 from casemate_conformance.features import is_optional
+from casemate_conformance.geometry import ROOMY
 from casemate_conformance.runner import PROFILES
 
 PROTOCOL = json.loads((VECTORS.parent / "protocol.json").read_text())
@@ -35,7 +36,7 @@ def test_each_mark_names_a_requirement_and_gives_a_reason():
 
 def test_only_optional_requirements_can_be_declared_away(suite):
     cases = [case for vectors in suite.values() for case in vectors.cases]
-    assert all(is_optional(feature) for case in cases for feature in case.features)
+    assert {name for case in cases for name in case.features if not is_optional(name)} == {ROOMY}
     assert named(cases) - named(case for case in cases if not case.features) == OPTIONAL
 
 
