@@ -19,8 +19,6 @@ constexpr std::size_t max_lanes = 16;
 // Each chunk, with the waking of its thread, costs about as long as a core takes to seal this much.
 constexpr std::size_t chunk_cost_bytes = std::size_t{192} << 10U;
 constexpr std::size_t largest_sent_chunk = std::size_t{2} << 20U;
-// A chunk that comes back waits in private memory for its tag, and that should fit a core's cache.
-constexpr std::size_t largest_received_chunk = std::size_t{1} << 20U;
 // A longer copy waits for its stream first, or it could hold all of host memory behind a kernel.
 constexpr std::size_t longest_early_copy = std::size_t{4} << 20U;
 constexpr std::size_t slot_alignment = 64;
@@ -34,6 +32,12 @@ std::size_t quickest_chunk(std::size_t size) {
   const double count = std::sqrt(static_cast<double>(size) / static_cast<double>(chunk_cost_bytes));
   const std::size_t share = divide_up(size, std::max(std::lround(count), 1L));
   return std::min(divide_up(share, max_inline_bytes) * max_inline_bytes, size);
+}
+
+// A chunk that comes back waits in private memory for its tag, and that should fit a core's cache.
+// But once every slot is busy, the fixed cost of a chunk is what bounds a slow host.
+std::size_t largest_received_chunk(std::size_t size) {
+  return size >= 2 * max_lanes * largest_sent_chunk ? largest_sent_chunk : largest_sent_chunk / 2;
 }
 
 // The largest chunk with which all lanes' slots fit in host memory at once, unless that is tiny.
@@ -215,7 +219,7 @@ void Transfers::send_chunks(Channel& channel, std::uint64_t address, wire::View 
 
 void Transfers::receive_chunks(Channel& channel, std::uint8_t* to, std::uint64_t address,
                                std::size_t size) {
-  for_each_lane(channel, address, size, largest_received_chunk,
+  for_each_lane(channel, address, size, largest_received_chunk(size),
                 [&](Lane lane) { lane.receive(to); });
 }
 
