@@ -14,7 +14,7 @@ namespace {
 // Adapters share nothing but a log, so several may run at once. These bound their memory, and the
 // contexts among which a GPU must switch.
 constexpr unsigned cpu_instances = 4;
-constexpr unsigned gpu_instances = 2;
+constexpr unsigned gpu_instances = 4;
 
 constexpr const char* usage =
     "usage: casemate-adapter [--log FILE | --geometry JSON] [OPTION NUMBER]...\n"
