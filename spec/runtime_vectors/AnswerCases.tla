@@ -29,6 +29,7 @@ Measurements ==
     \cup Ends({"counter", "address", "size", "channel", "reserved", "tag", "tail"})
     \cup {<<field, "other">> : field \in {"address", "size", "channel"}}
     \cup Edits("tag", {"clear"}) \cup Edits("reserved", {"1"}) \cup Edits("body", {"short", "long"})
+    \cup Edits("stated", {"next"})
 
 Completions ==
     Common("COMPLETION") \cup Ends({"sequence", "tag", "tail"}) \cup Edits("tag", {"clear"})
@@ -60,6 +61,8 @@ ASSUME
     /\ Forging("first", Long, AppMalloc(Waited, "b"), "SUMMARY", "", 0,
                Summaries \cup Allocations \cup EveryTagByte)
     /\ Forging("second", Long, AppMalloc(Waited, "b"), "SUMMARY", "", 1, Summaries)
+    /\ Forging("small-pages", Nowhere, With(AppOpen, "pages=small"), "SUMMARY", "", 0,
+               Edits("page_size", {"BIG"}))
     /\ Forging("open", Nowhere, AppOpen, "MEASUREMENT", "", 0,
                Measurements \cup Edits("digest", {ToString(n) : n \in 0 .. 31}))
     /\ Forging("measure", Short, AppMeasure("c"), "MEASUREMENT", "", 0,
@@ -110,6 +113,13 @@ ASSUME
               THEN Play(<<"driver">> \o name, Long, <<"RUNTIME-COMMAND">>,
                         <<forged, AppMeasure("a")>>)
               ELSE Unchecked(name, Long, <<"RUNTIME-COMMAND">>, <<Line(forged, "OK|TAMPERED")>>)
+    \* The model's runtime would wait for ever.
+    /\ \A pages \in {"none", "short"} :
+           LET act == Under(AppMalloc(Waited, "b"), Attack("SUMMARY", "", 0, <<"pages", pages>>)) IN
+           Unchecked(<<"no-memory", pages>>, Long, <<"RUNTIME-SUMMARY">>,
+                     <<Line(With(act, "always=1"), "OUT_OF_MEMORY")>>
+                     \o DoAll(NewRun(Long.desk),
+                              <<AppMalloc(Waited, "b")>> \o AfterAllocation).lines)
     /\ \A live \in {"first", "last"} :
            LET taken == IF live = "first" THEN Default ELSE 2
                code  ==

@@ -143,5 +143,10 @@ ASSUME
        /\ \A place \in {"endorsement_size.0", "endorsement_size.3", "attestation_size.0",
                         "attestation_size.3", "tail.0", "tail.100", "tail.-1", "tail.-100"} :
               Bad("CERTIFICATES", "flip=" \o place, "malformed", either)
+       /\ \A which \in {"endorsement", "attestation"} :
+              Bad("CERTIFICATES", "pad=" \o which, "malformed", either)
+       /\ \A keys \in {"p256", "p521"} :
+              Opening(<<"chain", keys>>, "RUNTIME-CHAIN", <<"keys=" \o keys>>, {"curve"},
+                      "ATTESTATION_FAILED")
        /\ Bad("QUOTE", "geometry=empty", "malformed", either)
 =============================================================================

@@ -29,6 +29,7 @@ Edited(m, edit) ==
          [] name = "tag"     -> [m EXCEPT !.tag = NoTag]
          [] name = "key"     -> Tagged(m, OtherKey(m.tag.key, word), m.counter)
          [] name = "counter" -> Tagged(m, m.tag.key, m.counter + Distance(word))
+         [] name = "stated"  -> [m EXCEPT !.counter = @ + Distance(word)]
          [] name \in {"format", "inner"} -> Flawed(m, {FormatFlaw(word)})
          [] name = "reserved" -> Flawed(m, {"reserved"})
          [] name \in {"lost", "refusal", "body", "page_size"} -> Flawed(m, {name})

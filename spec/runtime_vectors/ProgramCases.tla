@@ -117,6 +117,16 @@ ASSUME
            Mistake(<<"unloaded", act.op>>, Warm, "RUNTIME-COMMAND", <<AppUnload, act>>)
     /\ Mistake(<<"no-kernel">>, Loaded, "RUNTIME-COMMAND",
                <<Mistaken(AppLaunch(Waited, "d", "c"), "kernel=moves", [kernel |-> "moves"])>>)
+    \* The device would go on with the fill. The runner's rules see that none is queued behind.
+    /\ \A act \in {AppCopy(Default, "c", "c"),
+                   Mistaken(AppLaunch(Default, "d", "c"), "kernel=moves", [kernel |-> "moves"]),
+                   Mistaken(AppLaunch(Default, "d", "c"), "flaw=huge_block",
+                            [flaws |-> Flaw["huge_block"]])} :
+           LET code == CodeAfter(Do(NewRun(Warm.desk), act).desk) IN
+           Emit(<<"mistake", "queued", code>>, Warm, <<"RUNTIME-COMMAND">>,
+                Said(NewRun(Warm.desk), <<Line(act, "OK|" \o code),
+                                          Line(AppFill(Default, "d", 5), Either),
+                                          Line(AppSync(Default), Either)>>), "OK")
     /\ \A flaw \in DOMAIN Flaw :
            Mistake(<<"launch", flaw>>, Loaded, "RUNTIME-COMMAND",
                    <<Mistaken(AppLaunch(Waited, "d", "c"), "flaw=" \o flaw,

@@ -103,7 +103,10 @@ Value(before, after) ==
                    r.kind # "status" /\ r.call.number = Len(after.world.calls)}
     IN IF new = {} THEN "" ELSE " " \o ToString((CHOOSE r \in new : TRUE).data[1])
 
-Refusals(desk) == {r.status : r \in {r \in desk.world.results : r.kind = "status"}} \ {"OK"}
+CodeAfter(desk) ==
+    LET told     == Rested(desk).world.results
+        refusals == {r.status : r \in {r \in told : r.kind = "status"}} \ {"OK"}
+    IN CodeOfMistake(IF refusals = {} THEN "OK" ELSE CHOOSE status \in refusals : TRUE)
 
 (* The model forgets a buffer with its last holder. A runtime may have kept another holder. *)
 IsOrphan(desk, name) ==
@@ -129,12 +132,10 @@ Do(run, act) ==
        THEN Said(run, <<Line(act, Barred(desk, act))>>)
        ELSE Given(Changed(Made(desk, calls), act.change), LAMBDA made :
             Given(Rested(made), LAMBDA done :
-                LET status == IF Refusals(done) = {} THEN "OK"
-                              ELSE CHOOSE s \in Refusals(done) : TRUE
-                    value  == IF act.op \in {"read", "measure"} THEN Value(desk, done) ELSE ""
-                IN [desk   |-> IF act.queued THEN made ELSE done,
-                    lines  |-> Append(run.lines, Line(act, CodeOfMistake(status) \o value)),
-                    waited |-> run.waited \/ held]))
+                LET value == IF act.op \in {"read", "measure"} THEN Value(desk, done) ELSE "" IN
+                [desk   |-> IF act.queued THEN made ELSE done,
+                 lines  |-> Append(run.lines, Line(act, CodeAfter(done) \o value)),
+                 waited |-> run.waited \/ held]))
 
 RECURSIVE DoAll(_, _)
 DoAll(run, acts) ==

@@ -7,7 +7,7 @@ from .cases import Case
 
 
 def is_optional(feature: str) -> bool:
-    return feature in geometry.FEATURES or feature.startswith(("tables:", "variant:"))
+    return feature == geometry.BIG_PAGES or feature.startswith(("tables:", "variant:"))
 
 
 def lacking(case: Case, features: Collection[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""A hello's geometry. Optional features follow from it, so that none can be declared away."""
+"""A hello's geometry. Features follow from it, so that none can be declared away."""
 
 from .errors import CaseError
 from .jsonlines import Object

@@ -178,12 +178,13 @@ class Device:
         if "digest" in edits:
             digest = forgery.flipped(digest, f"tail.{edits['digest']}")
         fields = {name: request.fields[name] for name in ("counter", "address", "size", "channel")}
-        fields["counter"] += STEPS.get(edits.get("counter", ""), 0)
+        nonce = fields["counter"] + STEPS.get(edits.get("counter", ""), 0)
+        fields["counter"] = nonce + STEPS.get(edits.get("stated", ""), 0)
         for name in edits.keys() & {"address", "size", "channel", "reserved"}:
             fields[name] = fields.get(name, 0) ^ 1
         key = self._key(request.channel, "MEASUREMENT", edits)
         text = _resized(digest, edits)
-        return forgery.tagged("Measurement", key, fields["counter"], fields, text, edits)
+        return forgery.tagged("Measurement", key, nonce, fields, text, edits)
 
     def run(self, command: Command, edits: Options) -> tuple[str, bytes]:
         if command.outcome is None:

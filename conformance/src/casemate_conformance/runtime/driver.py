@@ -70,8 +70,9 @@ class Driver:
 
     def arm(self, attack: Attack | None) -> Attack | None:
         """Gives back the attack before this one, if it never met its target."""
-        unused, self._attack, self._passed = self._attack, attack, 0
-        return unused
+        last, passed = self._attack, self._passed
+        self._attack, self._passed = attack, 0
+        return None if last and last.always and passed else last
 
     def _edits(self, target: str, command: Command | None = None) -> Options:
         attack = self._attack
@@ -82,7 +83,7 @@ class Driver:
         self._passed += 1
         if self._passed <= attack.skip and target != "SUMMARY":
             return {}
-        self._attack = None
+        self._attack = attack if attack.always else None
         return attack.edits
 
     def _context(self) -> Device:
@@ -206,7 +207,9 @@ class Driver:
         target = _MANAGED.get(opcode) or ("JOIN" if fields["context"] else "QUOTE")
         edits, body = self._edits(target), b""
         if target == "CERTIFICATES":
-            body = _flipped(self._evidence.certificates(), "Certificates", edits)
+            body = _flipped(
+                self._evidence.certificates(edits.get("pad", "")), "Certificates", edits
+            )
         elif target == "QUOTE":
             body = self._create(fields, edits)
         return _reply(forgery.reply("OK", body), edits)

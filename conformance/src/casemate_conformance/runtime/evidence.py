@@ -27,6 +27,7 @@ _USUAL = {
     "attestation": "ak.sound/ek.sound",
     "keys": "ed25519",
 }
+_BARRED_CURVES = {"p256": ec.SECP256R1(), "p521": ec.SECP521R1()}  # for the attestation key
 _SUITE = ENUMS["Suite"]["AES_256_GCM"]
 _FLAGS = {name.lower(): bit for name, bit in ENUMS["QuoteFlag"].items()}
 
@@ -34,6 +35,8 @@ _FLAGS = {name.lower(): bit for name, bit in ENUMS["QuoteFlag"].items()}
 @functools.cache
 def _private_key(name: str, keys: str) -> PrivateKey:
     seed = hashlib.sha256(f"casemate test key {name}".encode()).digest()
+    if keys in _BARRED_CURVES and name.startswith("ak."):
+        return ec.derive_private_key(int.from_bytes(seed[:31]), _BARRED_CURVES[keys])
     # A maker's fused key may certify an attestation key of the other kind.
     if keys == "p384" or (keys == "mixed" and not name.startswith("ak.")):
         return ec.derive_private_key(int.from_bytes(seed), ec.SECP384R1())
@@ -77,13 +80,16 @@ class Evidence:
         self._keys = self._given["keys"]
         self.trust_root = _certificate(self._given["root"], self._keys)
 
-    def certificates(self) -> bytes:
+    def certificates(self, padded: str = "") -> bytes:
+        """The certificate that is `padded` has a byte after its DER."""
         root, endorsement, attestation = (self._given[role] for role in list(_USUAL)[:3])
         claims = self._given.get("issuers") == "claimed"
         # A root that is an endorsement certificate is shown as it is.
         above = _subject(root) if claims and endorsement != root else ""
         first = _certificate(endorsement, self._keys, above)
         second = _certificate(attestation, self._keys, _subject(endorsement) if claims else "")
+        first += bytes(padded == "endorsement")
+        second += bytes(padded == "attestation")
         sizes = LAYOUTS["Certificates"].pack(
             endorsement_size=len(first), attestation_size=len(second)
         )

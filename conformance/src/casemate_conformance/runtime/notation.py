@@ -43,6 +43,7 @@ class Attack:
     edits: Options
     of: str = ""  # for a completion, the kind of command
     skip: int = 0  # how many such answers pass first
+    always: bool = False  # it also changes the later ones of its step
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class Step:
         if match["attack"]:
             (target,), edits = _split(match["attack"])
             of, skip = edits.pop("of", ""), int(edits.pop("skip", "0"))
-            attack = Attack(target, edits, of, skip)
+            attack = Attack(target, edits, of, skip, always=bool(edits.pop("always", "")))
         stream = int(match["stream"]) if match["stream"] else None
         call = Call(name, tuple(arguments), options, stream, bool(match["begins"]), attack)
         value = int(match["value"]) if match["value"] else None
