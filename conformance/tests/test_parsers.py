@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from casemate_conformance import jsonlines
 from casemate_conformance.adapter import parse_hello
 from casemate_conformance.cases import case_file, digest, load_vectors, read_cases, vector_files
+from casemate_conformance.cli import main
 from casemate_conformance.errors import CannotRunError
 from casemate_conformance.report.model import shell_command
 from casemate_conformance.results import printable
@@ -231,3 +232,21 @@ def test_a_shell_reads_a_command_back_as_its_words(words):
 def test_big_pages_follow_from_the_geometry_alone(declared, big_page_bytes, features):
     fields = {"version": 1, "name": "n", "backend": "b", "hardware": "h", "features": declared}
     assert parse_hello(fields | {"device": {"big_page_bytes": big_page_bytes}}).features == features
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"name": "cipher/x", "request": {"op": "xor"}}, '"expect" must be an object'),
+        ({"name": "device/x", "step": "RESET > OK"}, 'it needs "after"'),
+        ({"name": "device/x", "geometry": [2] * 10, "step": "REST > OK"}, "is no operation"),
+        ({"name": "runtime/x", "steps": ["open OK"]}, "is no step"),
+    ],
+)
+def test_a_mistake_in_a_case_is_blamed_on_its_file(tmp_path, capsys, fields, cause):
+    path = tmp_path / "mine.jsonl"
+    path.write_text(case_file([fields | {"requirements": ["RESET"]}]))
+    assert main(["--adapter", "false", "--cases", str(path)]) == 2
+    said = capsys.readouterr().err
+    assert f"{path}, line 2" in said
+    assert cause in said

@@ -1,5 +1,6 @@
 #include "adapter/runtime_link.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <thread>
@@ -159,9 +160,16 @@ Json Link::collect(bool waits) {
   const auto has_event = [&] { return !events_.empty(); };
   // Mostly one comes at once, and sleeping until then is cheaper than watching the threads.
   waits ? told_.wait(lock, has_event) : void(told_.wait_for(lock, 500us, has_event));
-  lock.unlock();
-  let_settle();
-  lock.lock();
+  // The runner deals with these before it gives any completion, and there is another reply then.
+  const auto is_urgent = [](const Json& event) {
+    const Json& kind = event.at("event");
+    return kind == "returned" || kind == "map" || kind == "channel" || kind == "borrow";
+  };
+  if (std::none_of(events_.begin(), events_.end(), is_urgent)) {
+    lock.unlock();
+    let_settle();
+    lock.lock();
+  }
   return {{"events", std::exchange(events_, Json::array())}};
 }
 

@@ -7,7 +7,7 @@ lists them with the digest of their cases.
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -98,7 +98,9 @@ def vector_files(folder: Path, files: Mapping[str, Sequence[Object]]) -> dict[Pa
     return texts | {folder / INDEX: json.dumps(index, indent=1) + "\n"}
 
 
-def read_cases(paths: Iterable[Path], profiles: Sequence[str]) -> list[Case]:
+def read_cases(
+    paths: Iterable[Path], profiles: Sequence[str], check: Callable[[Case], None] = lambda _: None
+) -> list[Case]:
     """The cases of these files, in order. Each must be of one of the profiles."""
     cases: dict[str, Case] = {}
     for path in paths:
@@ -109,6 +111,7 @@ def read_cases(paths: Iterable[Path], profiles: Sequence[str]) -> list[Case]:
                     raise ValueError(f"{case.name} does not begin with {'/ or '.join(profiles)}/")
                 if case.name in cases:
                     raise ValueError(f"{case.name} is there twice")
+                check(case)
             except ValueError as error:
                 raise CannotRunError(f"{path}, line {number}, is no case: {error}") from None
             cases[case.name] = case

@@ -5,6 +5,12 @@ from .errors import CaseError
 from .session import Session
 
 
+def check_case(case: Case) -> None:
+    for name in ("request", "expect"):
+        if not isinstance(case.fields.get(name), dict):
+            raise ValueError(f'"{name}" must be an object')
+
+
 def run_case(case: Case, session: Session) -> None:
     if not (expected := case.fields["expect"]):
         raise CaseError("the case expects nothing")

@@ -14,7 +14,7 @@ from .errors import CaseError, UnforeseenError
 from .results import Result, Status, failure, result
 from .session import RunCase, Session
 
-# Each is a module of this package with a `run_case`, a folder of vectors and a schema.
+# Each is a module of this package with `run_case` and `check_case`, vectors and a schema.
 PROFILES = ("cipher", "device", "runtime")
 
 
@@ -23,6 +23,12 @@ def judge(case: Case) -> RunCase:
     module = "explore" if case.fields.get("judge") == "explore" else case.profile
     run_case: RunCase = importlib.import_module(f".{module}", __package__).run_case
     return run_case
+
+
+def check_case(case: Case) -> None:
+    """Raises ValueError for a mistake in writing it, which is not the adapter's fault."""
+    if case.fields.get("judge") != "explore":
+        importlib.import_module(f".{case.profile}", __package__).check_case(case)
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from .patience import Patience
 from .progress import Progress
 from .report.model import Device, Report, Setting, make_report
 from .results import Abridger, Cause, Result, Status, blameless_failure, printable, result
-from .runner import PROFILES, Runner
+from .runner import PROFILES, Runner, check_case
 from .selection import read_known_failures, select
 from .workers import Workers
 
@@ -62,7 +62,7 @@ def _load(options: Options, vectors: Path) -> dict[str, Vectors]:
     if not options.case_files:
         suite = {name: load_vectors(name, vectors) for name in names}
     else:
-        cases = read_cases(options.case_files, PROFILES)
+        cases = read_cases(options.case_files, PROFILES, check_case)
         suite = {
             name: Vectors(own, digest(case.fields for case in own), released=False)
             for name in names

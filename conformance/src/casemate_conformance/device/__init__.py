@@ -3,6 +3,6 @@
 It holds no model of the device. `driver` performs an operation, and `replay` compares the answer.
 """
 
-from .replay import run_case
+from .replay import check_case, run_case
 
-__all__ = ["run_case"]
+__all__ = ["check_case", "run_case"]

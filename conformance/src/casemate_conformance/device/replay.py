@@ -65,6 +65,15 @@ class _Replay:
                     session.expect("the error register", answer.status, found)
 
 
+def check_case(case: Case) -> None:
+    sizes = case.fields.get("geometry")
+    if not case.after and not (isinstance(sizes, list) and len(sizes) == len(Model._fields)):
+        raise ValueError(f'it needs "after", or a "geometry" of {len(Model._fields)} sizes')
+    if "walk" not in case.fields:
+        for text in (*_path(case), *_step(case)):
+            _parse(text)
+
+
 def run_case(case: Case, session: Session) -> None:
     replay = _Replay(case, session)
     if "walk" not in case.fields:

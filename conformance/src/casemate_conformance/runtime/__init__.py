@@ -4,6 +4,6 @@
 answers the runtime from `device`, `forgery` changes an answer, and `rules` watches what is sent.
 """
 
-from .replay import run_case
+from .replay import check_case, run_case
 
-__all__ = ["run_case"]
+__all__ = ["check_case", "run_case"]

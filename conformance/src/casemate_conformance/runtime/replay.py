@@ -73,6 +73,11 @@ class Replay:
                 self._judge_bytes(step, outcome, status)
 
 
+def check_case(case: Case) -> None:
+    for text in steps_of(case):
+        _parse(text)
+
+
 def run_case(case: Case, session: Session) -> None:
     if not (texts := steps_of(case)):
         raise CaseError('the case has no "steps"')
