@@ -41,7 +41,7 @@ C_SOURCES = $(shell find impl -type f -regex '.*\.\(c\|cpp\|h\|hip\|hpp\)')
 .PHONY: help conformance test bench check traces proofs transitions vectors cuda amd amd-build \
         audit emulate mutants docs lint install setup clean drift-protocol drift-device \
         drift-runtime drift-cipher wave-32 wave-64 test-audit test-cpp test-impl test-tools test-traces nist \
-        explore test-explore \
+        explore test-explore mutants-sample \
         ruff mypy clang-format clang-tidy sanitize fuzz soak FORCE
 
 # A GPU that was asked for must be the one that runs.
@@ -111,8 +111,8 @@ emulate: amd-build .venv/runner.installed .venv/audit.installed ## Run AMD machi
 audit: cuda amd-build .venv/runner.installed .venv/audit.installed ## Audit the kernels' machine code.
 	$(CUDA_TOOLS) $(PY) -m tools.audit build/cuda build/amd
 
-mutants: system-build .venv/runner.installed ## Show that the suite fails a damaged implementation.
-	$(PY) -m tools.mutants
+mutants: install ## Show that the suite fails a damaged implementation.
+	$(PY) -m tools.mutants $(ARGS)
 
 sanitize: sanitize-address sanitize-thread ## Test the host code under ASan and UBSan, and under TSan.
 
@@ -157,8 +157,8 @@ wave-32 wave-64: install
 	CASEMATE_BACKEND=cpu .venv/bin/casemate-conform --profile cipher \
 	  --adapter 'casemate-adapter $(AS_$@)' $(ARGS)
 
-mutants-%: system-build .venv/runner.installed FORCE
-	$(PY) -m tools.mutants --profile $*
+mutants-sample: install
+	$(PY) -m tools.mutants --sample --jobs 1
 
 sanitized-%: system-gtest system-llvm system-sanitizers install FORCE
 	cmake -S impl -B build/$* -G Ninja -DCASEMATE_SANITIZE=$* -DCASEMATE_TESTS=ON -DCASEMATE_GPU=none \
@@ -196,7 +196,7 @@ test-explore: install .venv/test.installed
 test-traces: system-java $(TLC) install .venv/test.installed
 	$(PY) -m pytest -q tools/traces/tests $(ARGS)
 
-test-tools: system-java system-coq $(TLC) .venv/runner.installed .venv/test.installed
+test-tools: system-build system-java system-coq $(TLC) .venv/runner.installed .venv/test.installed
 	$(PY) -m pytest -q conformance/tests --ignore conformance/tests/explore tools/tests $(ARGS)
 
 ruff: .venv/lint.installed

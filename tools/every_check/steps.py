@@ -24,7 +24,7 @@ _PACKAGE = "conformance/src/casemate_conformance"
 _DEVICE = ("impl", "spec", "tools", _PACKAGE)
 _AUDIT = ("tools/audit", "tools/machine_code")
 _SUITE = ("impl", _PACKAGE)
-_MUTANTS = (*_SUITE, "tools/mutants", "tools/paths.py", "tools/toml_file.py")
+_MUTANTS = (*_SUITE, "spec/errata", "tools/mutants", "tools/paths.py", "tools/toml_file.py")
 
 # The compiler keeps each part to those that it links, and the adapter links none of these.
 _NOT_THE_ADAPTER = _parts("api", "daemon", "driver", "examples", "python", "tests")
@@ -39,11 +39,8 @@ STEPS = (
     Step("proofs", inputs=("proofs",)),
     Step("cuda"),
     Step("amd-build"),
-    Step("mutants-cipher", inputs=_MUTANTS, ignored=_NOT_THE_CIPHER),
     Step("sanitize-thread", inputs=("impl",), ignored=_NOT_SANITIZED, needs=("install",)),
     Step("sanitize-address", inputs=("impl",), ignored=_NOT_SANITIZED, needs=("install",)),
-    # The two share a copy of the sources.
-    Step("mutants-device", inputs=_MUTANTS, ignored=_NOT_THE_ADAPTER, needs=("mutants-cipher",)),
     Step("test-impl", needs=("install",)),
     Step("clang-tidy", needs=("install", "cuda", "amd-build")),
     Step("test-cpp", needs=("install",)),
@@ -67,6 +64,7 @@ STEPS = (
     Step(
         "test-explore", inputs=("impl", "conformance"), ignored=_NOT_THE_ADAPTER, needs=("install",)
     ),
+    Step("mutants-sample", inputs=_MUTANTS, ignored=_NOT_THE_ADAPTER, needs=("install",)),
     Step("drift-protocol"),
     Step("conformance", inputs=_SUITE, ignored=_NOT_THE_ADAPTER, needs=("install",)),
     Step(

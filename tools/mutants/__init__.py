@@ -1,1 +1,1 @@
-"""`make mutants`: damages a copy of impl/ and requires the conformance suite to notice."""
+"""`make mutants`: damages copies of impl/'s sources, and requires the suite to notice."""

@@ -1,33 +1,91 @@
 import argparse
-import fcntl
+import json
+import os
 import sys
+import time
+from collections import Counter
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from ..paths import BUILD, ROOT
+from ..paths import BUILD
 from . import __doc__ as description
-from .catalog import MutationError, load
-from .judge import count_kills
-from .workshop import Workshop
+from .catalog import Catalog, Mutant, MutationError, load
+from .judge import Outcome, Verdict, judge
+from .workshop import Workshop, source_root
 
-parser = argparse.ArgumentParser(prog="python -m tools.mutants", description=description)
-parser.add_argument("names", nargs="*", metavar="NAME", help="only these mutants")
-parser.add_argument("--profile", choices=("cipher", "device"), help="only this profile's mutants")
-options = parser.parse_args()
-names = set(options.names)
-mutants = [mutant for mutant in load() if not names or mutant.name in names]
-if unknown := names - {mutant.name for mutant in mutants}:
-    parser.error(f"there is no mutant {min(unknown)!r}")
-mutants = [mutant for mutant in mutants if options.profile in (None, mutant.profile)]
-if not mutants:
-    parser.error("none of these mutants is in that profile")
+KILLERS = BUILD / "mutants" / "killers.json"
+OBJECTS = BUILD / "mutants" / "objects"
 
-folder = BUILD / "mutants"
-folder.mkdir(parents=True, exist_ok=True)
-with (folder / "lock").open("w") as lock:
-    fcntl.flock(lock, fcntl.LOCK_EX)  # another run's mutants would get mixed with ours
-    try:
-        kills = count_kills(Workshop(ROOT / "impl", folder), mutants)
-    except MutationError as error:
-        print(f"No mutant was tried, because {error}")
-        kills = 0
-print(f"{kills} passed, {len(mutants) - kills} failed")
-sys.exit(0 if kills == len(mutants) else 1)
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m tools.mutants", description=description)
+    parser.add_argument("globs", nargs="*", metavar="GLOB", help="only the mutants that match")
+    parser.add_argument("--sample", action="store_true", help="only those of `make test`")
+    parser.add_argument("--list", action="store_true", help="name them, and try none")
+    parser.add_argument("--verbose", action="store_true", help="show each failed step")
+    parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)), metavar="N")
+    parser.add_argument("--build", type=Path, default=BUILD / "impl", metavar="DIR")
+    options = parser.parse_args()
+    if options.jobs < 1:
+        parser.error("--jobs must be at least 1")
+    build = options.build.resolve()
+    catalog = load(source_root(build))
+    mutants = _chosen(catalog, options.globs, options.sample)
+    if options.list:
+        print(*(mutant.name for mutant in mutants), sep="\n")
+        return 0
+    started = time.time()
+    verdicts = _run(build, mutants, options.jobs, options.verbose)
+    if mutants == catalog.mutants:
+        for unused in (path for path in OBJECTS.iterdir() if path.stat().st_mtime < started - 1):
+            unused.unlink()
+    kinds = Counter(each.failures[0].kind for each in verdicts if each.outcome is Outcome.KILLED)
+    harmless = sum(each.outcome is Outcome.HARMLESS for each in verdicts)
+    failed = [each for each in verdicts if not each.passed]
+    print(
+        f"{kinds.total()} killed", *(f"{n} by {kind}" for kind, n in kinds.most_common()), sep="; "
+    )
+    print(f"{harmless} change nothing; {len(catalog.excused)} sites are excused from having one")
+    print(f"{len(verdicts) - len(failed)} passed, {len(failed)} failed")
+    return 1 if failed else 0
+
+
+def _chosen(catalog: Catalog, globs: Sequence[str], sample: bool) -> list[Mutant]:
+    mutants = [mutant for mutant in catalog.mutants if mutant.in_sample or not sample]
+    for glob in globs:
+        if not any(fnmatchcase(mutant.name, glob) for mutant in mutants):
+            raise MutationError(f"no mutant matches {glob}")
+    return [each for each in mutants if any(fnmatchcase(each.name, g) for g in globs or ["*"])]
+
+
+def _run(build: Path, mutants: Sequence[Mutant], jobs: int, verbose: bool) -> list[Verdict]:
+    killers = json.loads(KILLERS.read_bytes()) if KILLERS.exists() else {}
+    verdicts = []
+    with TemporaryDirectory(prefix="casemate-mutants-") as folder:
+        scratch = Path(folder)
+        workshop = Workshop(build, scratch, OBJECTS)
+        for verdict in judge(workshop, scratch, mutants, dict(killers), jobs):
+            verdicts.append(verdict)
+            print(_line(verdict, verbose), flush=True)
+            if verdict.failures:
+                killers[verdict.mutant] = verdict.failures[0].case
+                draft = KILLERS.with_name(f"{os.getpid()}.json")
+                draft.write_text(json.dumps(killers, indent=0))
+                draft.replace(KILLERS)
+    return verdicts
+
+
+def _line(verdict: Verdict, verbose: bool) -> str:
+    notes = [
+        f"{failure.kind} in {failure.case}" + f"\n    {failure.detail}" * verbose
+        for failure in verdict.failures
+    ]
+    return f"{verdict.outcome:9} {verdict.mutant}: {'; '.join(notes) or verdict.note}"
+
+
+try:
+    sys.exit(main())
+except MutationError as error:
+    sys.exit(f"tools.mutants: {error}")
