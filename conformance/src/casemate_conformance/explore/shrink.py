@@ -51,7 +51,7 @@ class Shrinker:
         """What an earlier walk left in the adapter may be a part of the cause."""
         count = 1
         while not self._fails_afresh([move for walk in walks[-count:] for move in walk]):
-            if count >= len(walks) or time.monotonic() > self._deadline:
+            if count >= len(walks) or (count > 1 and time.monotonic() > self._deadline):
                 return False
             count *= 4
         return True
