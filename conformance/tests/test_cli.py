@@ -47,7 +47,8 @@ def mock(*hellos):
 
 def write_vectors(cases):
     for profile in PROFILES:
-        unused = [{"name": f"{profile}/unused", "requirements": ["RESET"]}]
+        step = {"geometry": [2] * 10, "step": "RESET > OK"}
+        unused = [{"name": f"{profile}/unused", "requirements": ["RESET"], **step}]
         Path(profile).mkdir(exist_ok=True)
         files = {"a.jsonl": cases if profile == "cipher" else unused}
         for path, text in vector_files(Path(profile), files).items():

@@ -22,7 +22,7 @@ Summaries ==
 Allocations ==
     Edits("pages", {"none", "short", "gap", "reversed", "extra"}) \cup Edits("counter", {"older"})
     \cup Edits("place", {"same", "head", "tail", "before", "after", "top", "beyond"})
-    \cup Edits("page_size", {"BIG"})
+    \cup Edits("page_size", {"BIG"}) \cup Edits("miscounted", {"1"}) \cup Edits("body", {"long"})
 
 Measurements ==
     Common("MEASUREMENT") \cup Edits("format", Formats \cup {"no-body", "reserved"})

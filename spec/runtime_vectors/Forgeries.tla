@@ -36,6 +36,7 @@ Edited(m, edit) ==
          [] name = "channel" /\ m.op = "SUMMARY" -> Flawed(m, {name})
          [] name = "status"      -> Truly([m EXCEPT !.status = word, !.data = <<>>])
          [] name = "unprotected" -> Truly([m EXCEPT !.protected_count = 0, !.fresh_count = 0])
+         [] name = "miscounted"  -> Truly([m EXCEPT !.protected_count = 0])
          [] name = "used"        -> Truly([m EXCEPT !.fresh_count = 0])
          [] name = "digest"      -> Truly([m EXCEPT !.digest = <<RogueCode>>])
          [] name \in {"address", "size", "channel"} -> Truly([m EXCEPT ![name] = @ + 1])

@@ -105,7 +105,7 @@ ASSUME
                   /\ Mistake(<<"closed", act.op, Length(x)>>, scene, "RUNTIME-FREE",
                              <<AppClose, act>>)
            /\ Mistake(<<"past-the-end", Length(x)>>, scene, "RUNTIME-COMMAND",
-                      <<Mistaken(AppFill(Waited, x, 5), "past=1", [size |-> High])>>)
+                      <<Mistaken(AppFill(Waited, x, 5), "past=device", [size |-> High])>>)
            /\ Mistake(<<"overlap", Length(x)>>, scene, "RUNTIME-COMMAND", <<AppCopy(Waited, x, x)>>)
     /\ \A act \in {AppCopy(Waited, "c", "d"), AppCopy(Waited, "d", "c")} :
            Mistake(<<"freed", "copy-" \o act.calls[1].buffers[1]>>, Short, "RUNTIME-FREE",
@@ -115,6 +115,11 @@ ASSUME
                    <<AppDestroy(2), act, AppRead(Waited, "c")>>)
     /\ \A act \in {AppLaunch(Waited, "d", "c"), AppUnload} :
            Mistake(<<"unloaded", act.op>>, Warm, "RUNTIME-COMMAND", <<AppUnload, act>>)
+    \* A runtime may have left room there, but the next buffer must not suffer.
+    /\ Emit(<<"mistake", "one-byte-more">>, Short, <<"RUNTIME-COMMAND">>,
+            Do(Said(NewRun(Short.desk),
+                    <<Line(With(AppFill(Waited, "c", 5), "past=byte"), "OK|BAD_ARGUMENT")>>),
+               AppRead(Waited, "d")), "OK")
     /\ Mistake(<<"no-kernel">>, Loaded, "RUNTIME-COMMAND",
                <<Mistaken(AppLaunch(Waited, "d", "c"), "kernel=moves", [kernel |-> "moves"])>>)
     \* The device would go on with the fill. The runner's rules see that none is queued behind.

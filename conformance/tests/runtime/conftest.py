@@ -210,9 +210,9 @@ class Runtime:
         for piece in answer["pieces"]:
             body = body_of(bytes.fromhex(piece["reply"]))
             number = LAYOUTS["Summary"].unpack(body)[0]["allocation"]
-            summary, _ = opened("Summary", self.key(holder, "SUMMARY"), number, body)
+            summary, text = opened("Summary", self.key(holder, "SUMMARY"), number, body)
             first, count = summary["virtual_page"], summary["count"]
-            need(number > self.allocation and summary["channel"] == holder.channel)
+            need(not text and number > self.allocation and summary["channel"] == holder.channel)
             need(summary["protected_count"] == summary["fresh_count"] == count)
             need(not piece["page_size"] and first + count <= 30 * 17)
             need(not mapped or first == mapped[-1] + 1)

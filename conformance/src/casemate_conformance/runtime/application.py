@@ -61,8 +61,12 @@ class Application:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._geometry, long_bytes = parameters(session.hello.fields)
-        # The second needs two inline commands.
-        self._sizes = {"short": 37, "medium": CONSTANTS["MAX_INLINE_BYTES"] + 1, "long": long_bytes}
+        # The first leaves an allocator no padding, and the second needs two inline commands.
+        self._sizes = {
+            "short": 256,
+            "medium": CONSTANTS["MAX_INLINE_BYTES"] + 1,
+            "long": long_bytes,
+        }
         self._buffers: dict[str, Buffer] = {}  # those that have been freed too
         self._streams = {_DEFAULT_STREAM: 0}
         self._module = 0
@@ -192,7 +196,8 @@ class Application:
                 return {"call": "copy_out" if name == "read" else name, **place}
             case "fill", (name, value):
                 region = self._geometry["protected_pages"] * self._geometry["page_bytes"]
-                count = region + 1 if "past" in call.options else buffers[name].size
+                past = {"": 0, "byte": 1, "device": region}[call.options.get("past", "")]
+                count = buffers[name].size + past
                 place = {"to": buffers[name].pointer, "size": count}
                 return {"call": "fill", "byte": int(value) - FILLED, **place}
             case "copy", (to, source):

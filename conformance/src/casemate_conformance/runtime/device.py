@@ -165,13 +165,13 @@ class Device:
             "virtual_page": piece.pages.start,
             "channel": piece.holder ^ ("channel" in edits),
             "count": count,
-            "protected_count": protected,
+            "protected_count": protected - ("miscounted" in edits),
             "fresh_count": fewer[edits["used"]] if "used" in edits else protected,
             "reserved": int("reserved" in edits),
             "digest": hashlib.sha256(b"%d" % piece.number).digest(),
         }
         key = self._key(piece.holder, "SUMMARY", edits)
-        return forgery.tagged("Summary", key, piece.number, fields, b"", edits)
+        return forgery.tagged("Summary", key, piece.number, fields, _resized(b"", edits), edits)
 
     def measurement(self, request: Command, edits: Options) -> bytes:
         digest = hashlib.sha256(self.space.load(request.reads)).digest()
