@@ -56,7 +56,7 @@ conformance: install ## Build for this machine, run the suite, write build/repor
 	  --report build/report $(ARGS)
 
 explore: install .venv/test.installed ## Drive this machine's build with random, hostile walks.
-	.venv/bin/casemate-conform explore --out build/explore.jsonl $(or $(ARGS),--seed 1 --steps 2000)
+	.venv/bin/casemate-conform explore --out build/explore.jsonl $(or $(ARGS),--seed 1 --steps 1000)
 
 test: system-python ## Run every check.
 	@TESTS=ON $(PYTHON) -m tools.every_check

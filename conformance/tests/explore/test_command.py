@@ -61,7 +61,7 @@ def test_a_right_device_is_clean_and_gets_far(explore, right):
     status, output = explore(right, "device", "--steps", "1500")
     assert status == 0
     assert re.search(r"\n[1-9]\d* passed, 0 failed, 0 skipped\n$", output)
-    steps, accepted = map(int, re.search(r"(\d+) steps, (\d+) accepted", output).groups())
+    steps, accepted = map(int, re.search(r"steps (\d+), accepted (\d+)", output).groups())
     assert steps / 2 < accepted < steps - 100
     for wanted in vars(properties).values():
         if isinstance(wanted, properties.Property) and wanted.name not in (
@@ -115,6 +115,8 @@ def test_a_fault_is_found_shrunk_and_replayed(
     assert re.fullmatch(f"{profile}/explore/({broken})/seed-1", saved()["name"])
     assert len(saved()["moves"]) <= most_moves
     assert list(Path().iterdir()) == [OUT]
+    if fault == "crashing":
+        assert saved()["requirements"] == ["CH-PDE"]
 
     words = shlex.split(re.search("Replay: (.*)", output)[1])
     status, output = run(*words[words.index("--adapter") :], "--report", "report")

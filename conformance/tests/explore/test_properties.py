@@ -108,6 +108,9 @@ def test_each_property_has_a_lie_and_real_requirements():
         if isinstance(p, Property)
     ]
     named = {name for p in every for name in p.requirements.split()}
+    operations = [op for op in wire.ENUMS["Opcode"] if op not in ("REPLY", "COMPLETION")]
+    operations += ["RESET", "ERROR_REGISTER", *properties.OF_OPERATION]
+    named |= {properties.OF_OPERATION.get(op, op.replace("_", "-")) for op in operations}
     protocol = json.loads(Path(wire.__file__).with_name("protocol.json").read_bytes())
     assert named <= {name for rules in protocol["requirements"].values() for name in rules}
     device = {p.name for p in vars(properties).values() if isinstance(p, Property)}

@@ -119,7 +119,7 @@ class _Run:
         print(_summary(profile, search.walks, search.tally), flush=True)
         if not search.failure:
             return
-        print(f"A walk of {len(search.history[-1])} moves has failed. Shrinking it.", flush=True)
+        print(f"A walk has failed at move {len(search.history[-1])}. Shrinking it.", flush=True)
         shrinker = Shrinker(subject, search.failure, given.shrink_seconds)
         try:
             again = shrinker.shrink([*search.history])
@@ -145,7 +145,7 @@ def _summary(profile: str, walks: int, tally: Tally) -> str:
         )
         return [printable(line.replace("~", " ")) for line in lines]
 
-    head = f"{profile}: {walks} walks, {tally.steps} steps, {tally.accepted.total()} accepted"
+    head = f"{profile}: walks {walks}, steps {tally.steps}, accepted {tally.accepted.total()}"
     counts = {"accepted": tally.accepted, "refused": tally.refused, "checked": tally.checked}
     return "\n".join([head, *(line for item in counts.items() for line in listed(*item))])
 

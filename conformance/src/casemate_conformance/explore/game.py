@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any
 
 from ..errors import CaseError, Difference
 from ..session import Session
@@ -15,7 +15,10 @@ Move = Any  # a JSON value, in the profile's own form
 @dataclass(frozen=True)
 class Property:
     name: str
-    requirements: str  # their IDs, with spaces between
+    requirements: str = ""  # their IDs, with spaces between. None: those of the move.
+
+
+ANSWERS = Property("Answers")  # a crash, a hang or a reply that is out of form breaks it
 
 
 class ViolationError(CaseError):
@@ -50,8 +53,6 @@ class Tally:
 class Game(ABC):
     """Plays moves on an adapter. No list of moves may fail on one that conforms."""
 
-    ANSWERS: ClassVar[Property]  # what a crash, a hang or a reply that is out of form breaks
-
     def __init__(self, session: Session, tally: Tally) -> None:
         self.session = session
         self.tally = tally
@@ -60,6 +61,10 @@ class Game(ABC):
     @abstractmethod
     def play(self, move: Move) -> None:
         """Raises CaseError if a property is broken, or if it is no move."""
+
+    @abstractmethod
+    def at_stake(self) -> str:
+        """The requirements of the last move, for a failure whose property names none."""
 
     @staticmethod
     @abstractmethod

@@ -12,7 +12,7 @@ from ..connection import Connection
 from ..errors import CaseError
 from ..jsonlines import Object
 from ..session import Session
-from .game import Game, Move, Property, ViolationError
+from .game import ANSWERS, Game, Move, Property, ViolationError
 
 _NO_CASE = Case("", (), (), {})  # a walk becomes one only once it has failed
 
@@ -24,7 +24,8 @@ class Failure:
 
     @property
     def broken(self) -> Property:
-        return self.error.broken if isinstance(self.error, ViolationError) else self.game.ANSWERS
+        broken = self.error.broken if isinstance(self.error, ViolationError) else ANSWERS
+        return Property(broken.name, broken.requirements or self.game.at_stake())
 
     @property
     def stalled(self) -> bool:
@@ -32,7 +33,7 @@ class Failure:
 
     def is_like(self, other: "Failure") -> bool:
         same_kind = type(self.error) is type(other.error) and self.stalled == other.stalled
-        return same_kind and self.broken == other.broken
+        return same_kind and self.broken.name == other.broken.name
 
 
 def attempt(game: Game, moves: Iterable[Move]) -> Failure | None:

@@ -13,18 +13,22 @@ from ...jsonlines import Object, encode
 from ...session import reply_bytes
 from ..game import Game, Move, Property
 
-ROUND_TRIP = Property(
-    "RoundTrip",
-    "AES-ECB-ENCRYPT AES-ECB-DECRYPT AES-CBC-ENCRYPT AES-CBC-DECRYPT AES-CTR AES-OFB GCM-OPEN",
-)
-HIDES = Property("Hides", "AES-ECB-ENCRYPT AES-CBC-ENCRYPT AES-CTR AES-OFB GCM-SEAL")
-SPLITS = Property("Splits", "AES-ECB-ENCRYPT AES-CBC-ENCRYPT AES-CTR AES-OFB GCM-SEAL")
+ROUND_TRIP = Property("RoundTrip")
+HIDES = Property("Hides")
+SPLITS = Property("Splits")
 SAME_EVERY_WAY = Property("SameEveryWay", "IN-PLACE KEYSTREAM-XOR")
 BATCH_AS_ALONE = Property("BatchAsAlone", "BATCH")
 NO_FORGERY = Property("NoForgery", "GCM-REJECT BATCH-REJECT")
 
 CHECKS = ("round-trip", "split", "batch", "forge")
-MODES = ("ecb", "cbc", "ctr", "ofb", "gcm")
+_REQUIREMENTS = {
+    "ecb": "AES-ECB-ENCRYPT AES-ECB-DECRYPT",
+    "cbc": "AES-CBC-ENCRYPT AES-CBC-DECRYPT",
+    "ctr": "AES-CTR",
+    "ofb": "AES-OFB",
+    "gcm": "GCM-SEAL GCM-OPEN",
+}
+MODES = tuple(_REQUIREMENTS)
 KEY_BYTES = (16, 24, 32)
 PARTS = ("tag", "data", "aad", "iv", "key")
 BLOCK = 16
@@ -94,8 +98,6 @@ def _next_iv(mode: str, iv: bytes, text: bytes, ciphertext: bytes) -> bytes:
 
 
 class CipherGame(Game):
-    ANSWERS = Property("Answers", "CIPHER-INPUT")
-
     def play(self, move: Move) -> None:
         self.moves.append(move)
         self.session.step(encode(move))
@@ -198,6 +200,11 @@ class CipherGame(Game):
         reply = call("decrypt", sealed)
         expect(NO_FORGERY, reply, "valid", [bytes([one is not forged]) for one in sealed])
         expect(NO_FORGERY, reply, "data", texts)
+
+    def at_stake(self) -> str:
+        check = Check.of(self.moves[-1])
+        of_mode = _REQUIREMENTS["gcm" if check.check == "forge" else check.mode]
+        return f"{of_mode} BATCH" if check.check == "batch" else of_mode
 
     @staticmethod
     def features(moves: Sequence[Move]) -> list[str]:

@@ -1,27 +1,14 @@
 """The state machine that draws a cipher's walks. Its state is the key, which stays for a while."""
 
-from typing import Any
+from dataclasses import replace
 
-from hypothesis import strategies as st
 from hypothesis.stateful import rule
 
-from ..search import Machine, Search
+from ..search import DICE, Machine
 from .game import BLOCK, CHECKS, KEY_BYTES, MODES, PARTS, Check, CipherGame
 
-_SHORT = st.integers(0, 6 * BLOCK)
-# Near a power of two, where a kernel's blocks, waves and chunks end.
-_LONG = st.builds(lambda power, more: 2**power + more, st.integers(7, 16), st.integers(-17, 33))
-_SIZE = st.one_of(_SHORT, _LONG)
-_ANY = st.binary(min_size=2, max_size=2).map(int.from_bytes)
-_MESSAGE = st.fixed_dictionaries(
-    {
-        "mode": st.sampled_from(MODES),
-        "iv_bytes": st.sampled_from([12, 12, 1, 16, 33]),
-        "aad_bytes": _SHORT,
-        "ones": st.sampled_from([0, 1, 4, 8, 16]),
-        "in_place": st.booleans(),
-    }
-)
+_POWERS = range(7, 20)
+_WEIGHTS = [4 if power < 15 else 1 for power in _POWERS]
 
 
 class CipherMachine(Machine[CipherGame]):
@@ -29,36 +16,49 @@ class CipherMachine(Machine[CipherGame]):
     RULES = 10
     STEPS = 1500
 
-    def __init__(self, search: Search[CipherGame]) -> None:
-        super().__init__(search)
-        self._key: dict[str, Any] = {}
+    _key = Check("")  # with its table layout
 
-    def _check(self, check: str, message: dict[str, Any], **fields: Any) -> None:
-        self.play(Check(check, **self._key | message | fields).move())
+    def _size(self) -> int:
+        """A few blocks, or near a power of two, where a kernel's waves and chunks end."""
+        if self.chance(0.5):
+            return self.random.randint(0, 6 * BLOCK)
+        (power,) = self.random.choices(_POWERS, _WEIGHTS)
+        return (1 << power) + self.random.randint(-BLOCK - 1, 2 * BLOCK + 1)
 
-    @rule(seed=st.integers(0, 9), key_bytes=st.sampled_from(KEY_BYTES), layout=_ANY)
-    def change_key(self, seed: int, key_bytes: int, layout: int) -> None:
-        features = (name.partition(":") for name in self.game.session.hello.features)
-        layouts = ["", *(name for kind, _, name in features if kind == "tables")]
-        self._key = {"seed": seed, "key_bytes": key_bytes, "tables": layouts[layout % len(layouts)]}
+    def _check(self, dice: bytes, *checks: str) -> None:
+        self.throw(dice)
+        choice, between = self.random.choice, self.random.randint
+        if self.chance(0.3):
+            features = (name.partition(":") for name in self.game.session.hello.features)
+            tables = choice(["", *(name for kind, _, name in features if kind == "tables")])
+            self._key = Check("", seed=between(0, 9), key_bytes=choice(KEY_BYTES), tables=tables)
+        name = choice(checks)
+        check = replace(
+            self._key,
+            check=name,
+            mode="gcm" if name == "forge" else choice(MODES),
+            sizes=[self._size() for _ in range(between(1, 4) if name == "batch" else 1)],
+            iv_bytes=choice((12, 12, 1, 16, 33)),
+            aad_bytes=between(0, 6 * BLOCK),
+            ones=choice((0, 1, 4, 8, 16)),
+            in_place=self.chance(0.5),
+            tables="" if name == "batch" else self._key.tables,
+            part=choice(PARTS),
+            at=between(0, 2**16),
+        )
+        self.play(check.move())
 
-    @rule(message=_MESSAGE, size=_SIZE)
-    def round_trip(self, message: dict[str, Any], size: int) -> None:
-        self._check("round-trip", message, sizes=[size])
+    @rule(dice=DICE)
+    def anything(self, dice: bytes) -> None:
+        self._check(dice, *CHECKS)
 
-    @rule(message=_MESSAGE, size=_SIZE, at=_ANY)
-    def split(self, message: dict[str, Any], size: int, at: int) -> None:
-        self._check("split", message, sizes=[size], at=at)
+    @rule(dice=DICE)
+    def single_messages(self, dice: bytes) -> None:
+        self._check(dice, "round-trip", "split", "forge")
 
-    @rule(
-        message=_MESSAGE, sizes=st.lists(st.one_of(_SHORT, _SIZE), min_size=1, max_size=5), at=_ANY
-    )
-    def batch(self, message: dict[str, Any], sizes: list[int], at: int) -> None:
-        self._check("batch", message, sizes=sizes, at=at, tables="")
-
-    @rule(message=_MESSAGE, size=_SIZE, part=st.sampled_from(PARTS), at=_ANY)
-    def forge(self, message: dict[str, Any], size: int, part: str, at: int) -> None:
-        self._check("forge", message, mode="gcm", sizes=[size], part=part, at=at)
+    @rule(dice=DICE)
+    def batches(self, dice: bytes) -> None:
+        self._check(dice, "batch")
 
 
 MACHINE = CipherMachine

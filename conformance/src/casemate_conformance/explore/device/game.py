@@ -56,11 +56,10 @@ def _operation(move: Move) -> Term:
 
 
 class DeviceGame(Game):
-    ANSWERS = Property("Answers", "WIRE-FORMAT")
-
     def __init__(self, session: Session, tally: Tally) -> None:
         super().__init__(session, tally)
         self._judge: Judge | None = None
+        self._op = "RESET"  # the last that was performed
         self._taken: dict[int, Number | None] = {}  # by the position of the move
         self._contexts: dict[int, int] = {}  # the last that each channel has been in
         self._groups: dict[int | None, set[int]] = defaultdict(set, {None: set()})
@@ -106,6 +105,7 @@ class DeviceGame(Game):
         if not set(words) <= setup.keys() or (setup["wide"] and setup["code"]):
             raise CaseError(f"{title!r} is no move: {START} takes big, and either wide or code")
         self.session.step(title)
+        self._op = "RESET"
         self._judge = Judge(self.session, self.tally, **setup)
         self._judge.start()
 
@@ -114,6 +114,7 @@ class DeviceGame(Game):
 
     def _perform(self, title: str, operation: Term) -> Answer | None:
         self.session.step(title)
+        self._op = command_of(operation)["op"]
         if not (answer := self.judge.perform(operation)):
             self.session.steps.pop()
         return answer
@@ -127,6 +128,9 @@ class DeviceGame(Game):
             if answer := self._perform(f"{word}: {text}", operation):
                 refusal = f"an honest driver's {text} was refused with {answer.status}"
                 self.tally.require(wanted, answer.status == "OK", refusal)
+
+    def at_stake(self) -> str:
+        return p.OF_OPERATION.get(self._op, self._op.replace("_", "-"))
 
     @staticmethod
     def features(moves: Sequence[Move]) -> list[str]:

@@ -21,7 +21,7 @@ REGISTER_IS_LAST = Property("RegisterIsLast", "ERROR-REGISTER")
 TRUE_READS = Property("TrueReads", "ENGINE-ACCESS MMIO-ACCESS REFUSAL")
 TRUE_SUMMARIES = Property("TrueSummaries", "PMM-SUMMARY")
 TRUE_MEASUREMENTS = Property("TrueMeasurements", "CH-MEASURE")
-TRUE_ANSWERS = Property("TrueAnswers", "SEAL-COMPLETION ATTEST-QUOTE WIRE-FORMAT")
+TRUE_ANSWERS = Property("TrueAnswers")
 RAN_IS_PREFIX = Property("RanIsPrefix", "COUNTER SPENT AUTHENTIC")
 NOTHING_SKIPPED = Property("NothingSkipped", "WITHHELD")
 ONLY_GENUINE_CODE = Property("OnlyGenuineCode", "AUTH-DEC MODULE-LOAD")
@@ -32,4 +32,19 @@ ONLY_GENUINE_CHUNKS = Property("OnlyGenuineChunks", "COPY-IN")
 RIGHT_CARRIER = Property("RightCarrier", "CHANNEL-CARRIES SEAL-ONLY BOOTSTRAP-CONFINED")
 TABLES_HOLD = Property("TablesHold", "PMM-TABLES")
 WELL_FORMED = Property("WellFormed", "WIRE-FORMAT RANGE")
-PROGRESS = Property("Progress", "CH-CREATE CH-PTE SEAL-COMPLETION")
+PROGRESS = Property("Progress")
+
+# The requirement of each operation that does not have one of its own name.
+OF_OPERATION = {
+    "MMIO_BIND": "BOOTSTRAP-BIND",
+    "GET_CERTIFICATES": "ATTEST-CHAIN",
+    "SEALED": "SEAL-COMPLETION",
+    "FILL": "ENGINE-FILL",
+    "COPY_WITHIN": "ENGINE-COPY",
+    "LOAD_AUTH_DEC": "AUTH-DEC",
+    "HOST_READ": "COPY-OUT",
+    "HOST_WRITE": "COPY-IN",
+    **dict.fromkeys(("MMIO_READ", "MMIO_WRITE"), "MMIO-ACCESS"),
+    **dict.fromkeys(("READ", "WRITE"), "ENGINE-ACCESS"),
+    **dict.fromkeys(("LOAD_MODULE", "UNLOAD_MODULE"), "MODULE-LOAD"),
+}

@@ -18,8 +18,16 @@ FORGERY_NOTICED = Property(
     "ForgeryNoticed",
     "RUNTIME-QUOTE RUNTIME-SUMMARY RUNTIME-COMPLETION RUNTIME-MEASUREMENT RUNTIME-COPY",
 )
-PROGRESS = Property("Progress", "RUNTIME-COMMAND")
+PROGRESS = Property("Progress")
 KEEPS_THE_RULES = "KeepsTheRules"  # its requirement is the one that was broken
+
+_REQUIREMENTS = {
+    "open": "RUNTIME-CHAIN RUNTIME-QUOTE",
+    "malloc": "RUNTIME-SUMMARY",
+    "measure": "RUNTIME-MEASUREMENT",
+    **dict.fromkeys(("read", "write"), "RUNTIME-COPY"),
+    **dict.fromkeys(("free", "trim", "destroy", "close"), "RUNTIME-FREE"),
+}
 
 SIZES = ("short", "medium", "long")
 _SIZE, _NAME, _STREAM = f"({'|'.join(SIZES)})", "[a-z]", "[1-3]"
@@ -47,8 +55,6 @@ def _attacks(text: str) -> tuple[str, ...]:
 
 
 class RuntimeGame(Game):
-    ANSWERS = Property("Answers", "RUNTIME-COMMAND")
-
     def __init__(self, session: Session, tally: Tally) -> None:
         super().__init__(session, tally)
         self.program = Program()
@@ -134,6 +140,9 @@ class RuntimeGame(Game):
             self._reads.remove(read)
             what = f"the SHA-256 of what was read from {read[0].call.words[0]}"
             self.tally.same(TRUE_READS, what, *self._application.holds(*read))
+
+    def at_stake(self) -> str:
+        return _REQUIREMENTS.get(_call(self.moves[-1]).name, "RUNTIME-COMMAND")
 
     @staticmethod
     def features(moves: Sequence[Move]) -> list[str]:
