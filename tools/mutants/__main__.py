@@ -41,15 +41,8 @@ def main() -> int:
     if mutants == catalog.mutants:
         for unused in (path for path in OBJECTS.iterdir() if path.stat().st_mtime < started - 1):
             unused.unlink()
-    kinds = Counter(each.failures[0].kind for each in verdicts if each.outcome is Outcome.KILLED)
-    harmless = sum(each.outcome is Outcome.HARMLESS for each in verdicts)
-    failed = [each for each in verdicts if not each.passed]
-    print(
-        f"{kinds.total()} killed", *(f"{n} by {kind}" for kind, n in kinds.most_common()), sep="; "
-    )
-    print(f"{harmless} change nothing; {len(catalog.excused)} sites are excused from having one")
-    print(f"{len(verdicts) - len(failed)} passed, {len(failed)} failed")
-    return 1 if failed else 0
+    _sum_up(verdicts, len(catalog.excused))
+    return 0 if all(verdict.passed for verdict in verdicts) else 1
 
 
 def _chosen(catalog: Catalog, globs: Sequence[str], sample: bool) -> list[Mutant]:
@@ -75,6 +68,16 @@ def _run(build: Path, mutants: Sequence[Mutant], jobs: int, verbose: bool) -> li
                 draft.write_text(json.dumps(killers, indent=0))
                 draft.replace(KILLERS)
     return verdicts
+
+
+def _sum_up(verdicts: Sequence[Verdict], excused: int) -> None:
+    failed = [_line(each, verbose=False) for each in verdicts if not each.passed]
+    kinds = Counter(each.failures[0].kind for each in verdicts if each.outcome is Outcome.KILLED)
+    harmless = sum(each.outcome is Outcome.HARMLESS for each in verdicts)
+    print("", *failed, sep="\n")
+    print(f"{kinds.total()} killed", *(f"{n} by {how}" for how, n in kinds.most_common()), sep="; ")
+    print(f"{harmless} harmless; {excused} excused sites have no mutant")
+    print(f"{len(verdicts) - len(failed)} passed, {len(failed)} failed")
 
 
 def _line(verdict: Verdict, verbose: bool) -> str:

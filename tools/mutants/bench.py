@@ -22,7 +22,7 @@ _START = """ulimit -c 0; ulimit -s 2048; ulimit -d 3145728
     export CASEMATE_BACKEND=cpu CASEMATE_HOME="$1/home" CASEMATE_PROBES="$1/probes"
     shift; exec "$0" "$@" 2>/dev/null"""
 # By default it has one for each core, and which loops go round twice would depend on the machine.
-_OPTIONS = ["--multiprocessors", "1"]
+_OPTIONS = ["--multiprocessors", "2"]
 
 
 @dataclass(frozen=True)
