@@ -198,7 +198,9 @@ class Device:
         channel = self.channels[number]
         command = channel.queue.popleft()
         status, body = self.run(command, edits)
-        if status in _FAULT_FREE and channel.queue and "status" not in edits:
+        # A refused FIND_KERNEL skips no work, so a runtime's own scrub may wait behind it.
+        skips = status in _FAULT_FREE and command.opcode != "FIND_KERNEL"
+        if skips and channel.queue and "status" not in edits:
             raise RuleError(
                 "RUNTIME-COMMAND", f"it queued others behind {command}, which gets {status}"
             )
