@@ -40,9 +40,9 @@ C_SOURCES = $(shell find impl -type f -regex '.*\.\(c\|cpp\|h\|hip\|hpp\)')
 
 .PHONY: help conformance test bench check traces proofs transitions vectors cuda amd amd-build \
         audit emulate mutants docs lint install setup clean drift-protocol drift-device \
-        drift-runtime drift-cipher wave-32 wave-64 test-audit test-cpp test-impl test-tools test-traces nist \
-        explore test-explore mutants-sample \
-        ruff mypy clang-format clang-tidy sanitize fuzz soak FORCE
+        drift-runtime drift-cipher wave-32 wave-64 test-audit test-cpp test-impl test-tools \
+        test-traces nist explore test-explore mutants-sample ruff mypy clang-format clang-tidy \
+        sanitize fuzz soak FORCE
 
 # A GPU that was asked for must be the one that runs.
 conformance explore bench nist soak: export CASEMATE_BACKEND ?= $(GPU:none=cpu)

@@ -98,15 +98,16 @@ int running_threads() {
   for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
     std::string line;
     std::getline(std::ifstream(task.path() / "stat"), line);
-    // proc_pid_stat(5): the state follows the name, which is in parentheses.
-    count += line.find(") R ") != std::string::npos ? 1 : 0;
+    // proc_pid_stat(5): the state follows the name in parentheses. D is a brief wait in the kernel.
+    const auto has = [&](const char* state) { return line.find(state) != std::string::npos; };
+    count += has(") R ") || has(") D ") ? 1 : 0;
   }
   return count;
 }
 
 // Then the runner sees all that the runtime sends without an answer, before it gives one.
 void let_settle() {
-  const auto deadline = std::chrono::steady_clock::now() + 100ms;
+  const auto deadline = std::chrono::steady_clock::now() + 500ms;
   // Twice, since one thread may wake another that has been looked at, and then sleep.
   for (int quiet = 0; quiet < 2 && std::chrono::steady_clock::now() < deadline;) {
     quiet = running_threads() > 1 ? 0 : quiet + 1;
