@@ -36,7 +36,7 @@ DEFINES_cuda = --config-settings=cmake.define.CMAKE_CUDA_COMPILER="$(NVCC)"
 TESTS ?= $(if $(filter test test-cpp test-impl soak lint clang-tidy,$(MAKECMDGOALS)),ON,OFF)
 NEEDS_ON := system-gtest
 
-C_SOURCES = $(shell find impl -type f -regex '.*\.\(c\|cpp\|h\|hip\|hpp\)')
+C_SOURCES = $(shell find impl conformance/src -type f -regex '.*\.\(c\|cpp\|h\|hip\|hpp\)')
 
 .PHONY: help conformance test bench check traces proofs transitions vectors cuda amd amd-build \
         audit emulate mutants docs lint install setup clean drift-protocol drift-device \

@@ -76,7 +76,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path, help="build folders")
     first, *others = parser.parse_args().folders
-    ours = {path for path in source_files("impl") if path.suffix in _SUFFIXES}
+    ours = {path for path in source_files("impl", "conformance") if path.suffix in _SUFFIXES}
     units = _units(first, ours, ours)
     common = {unit.source for unit in units}
     units += [unit for folder in others for unit in _units(folder, ours - common, ours)]

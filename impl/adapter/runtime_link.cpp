@@ -55,6 +55,7 @@ class Connection final : public transport::Connection {
   Buffer unmap(View ch_pte) override { return manage(ch_pte); }
   Buffer measure(View ch_measure) override { return manage(ch_measure); }
   Buffer destroy(View ch_destroy) override { return manage(ch_destroy); }
+  // NOLINTNEXTLINE(bugprone-exception-escape): the event is a constant, and so is well formed
   void abandon() noexcept override { link_.abandon(abandoned_); }
 
   std::uint32_t reserve_channel() override {

@@ -11,8 +11,11 @@ from .cases import Case
 # The step that makes each of the model's calls, where its name differs.
 _STEPS = {
     **dict.fromkeys(("create", "upload", "bootstrap"), "open"),
-    "join": "stream", "copy-within": "copy", "find": "launch",
-    "copy-in": "write", "copy-out": "read",
+    "join": "stream",
+    "copy-within": "copy",
+    "find": "launch",
+    "copy-in": "write",
+    "copy-out": "read",
 }
 _UNASKED = "the driver can only answer what a runtime asks"
 _SHARE = "the driver's tables are shared, so no runtime needs to map a range twice"

@@ -140,7 +140,10 @@ def test_a_failure_that_does_not_come_again_is_still_one(explore, faulty):
 
 
 def test_an_interrupt_ends_the_run_cleanly(faulty):
-    run = in_a_process("explore", "--profile=device", "--seed=1", "--adapter", faulty("hanging"))
+    # A shell makes its background jobs ignore SIGINT.
+    heed = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+    options = ("--profile=device", "--seed=1", "--adapter", faulty("hanging"))
+    run = in_a_process("explore", *options, first=heed)
     while not Path("hung").exists() and run.poll() is None:
         time.sleep(0.02)
     run.send_signal(signal.SIGINT)
