@@ -14,6 +14,7 @@ from pathlib import Path
 
 from .paths import BUILD, ROOT, fingerprint, source_files
 
+_FOLDERS = ("impl", "conformance")
 _SUFFIXES = {".c", ".cpp", ".h", ".hip", ".hpp"}
 _STAMPS = BUILD / "stamps" / "tidy"
 
@@ -54,7 +55,8 @@ def _units(folder: Path, sources: set[Path], ours: set[Path]) -> list[Unit]:
 
 
 def _passes(unit: Unit) -> bool:
-    settings = [*ROOT.glob("impl/**/.clang-tidy"), ROOT / ".clang-tidy", ROOT / "tools/pins.txt"]
+    local = (path for folder in _FOLDERS for path in ROOT.glob(f"{folder}/**/.clang-tidy"))
+    settings = [*local, ROOT / ".clang-tidy", ROOT / "tools/pins.txt"]
     stamp = _STAMPS / fingerprint(sorted([*unit.inputs, *settings]), unit.command)
     if stamp.exists():
         return True
@@ -76,7 +78,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path, help="build folders")
     first, *others = parser.parse_args().folders
-    ours = {path for path in source_files("impl", "conformance") if path.suffix in _SUFFIXES}
+    ours = {path for path in source_files(*_FOLDERS) if path.suffix in _SUFFIXES}
     units = _units(first, ours, ours)
     common = {unit.source for unit in units}
     units += [unit for folder in others for unit in _units(folder, ours - common, ours)]

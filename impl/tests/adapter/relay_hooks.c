@@ -1,6 +1,6 @@
 // The skeleton's device and runtime hooks, filled in with another adapter as the implementation.
 // Each builds a request from its own arguments, so all that the skeleton parses is put to use.
-#define _POSIX_C_SOURCE 200809L
+#define _POSIX_C_SOURCE 200809L  // NOLINT(bugprone-reserved-identifier): POSIX asks for it
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>

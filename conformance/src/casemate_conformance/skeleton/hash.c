@@ -3,7 +3,7 @@
 
 #include "adapter.h"
 
-static uint64_t left(uint64_t lane, int bits) { return lane << bits | lane >> (-bits & 63); }
+static uint64_t left(uint64_t lane, unsigned bits) { return lane << bits | lane >> (-bits & 63U); }
 
 static void keccak(uint64_t lanes[25]) {
   unsigned feedback = 1;  // the register that yields the round constants
@@ -24,7 +24,7 @@ static void keccak(uint64_t lanes[25]) {
       lanes[i] = moved[i] ^ (~row[(i + 1) % 5] & row[(i + 2) % 5]);
     }
     for (int j = 0; j < 7; ++j) {
-      lanes[0] ^= (uint64_t)(feedback & 1) << ((1 << j) - 1);
+      lanes[0] ^= (uint64_t)(feedback & 1) << ((1U << (unsigned)j) - 1);
       feedback = feedback << 1 ^ (feedback >> 7) * 0x171;
     }
   }
@@ -44,7 +44,7 @@ void shake128(Bytes seed, Bytes out) {
   }
 }
 
-static uint32_t right(uint32_t word, int bits) { return word >> bits | word << (32 - bits); }
+static uint32_t right(uint32_t word, unsigned bits) { return word >> bits | word << (32 - bits); }
 
 // The schedule begins with the block.
 static void compress(uint32_t state[8], uint32_t schedule[64]) {
@@ -90,5 +90,5 @@ void sha256(Bytes in, uint8_t out[32]) {
     schedule[i % 64 / 4] = schedule[i % 64 / 4] << 8 | byte;
     if (i % 64 == 63) compress(state, schedule);
   }
-  for (int i = 0; i < 32; ++i) out[i] = (uint8_t)(state[i / 4] >> (24 - i % 4 * 8));
+  for (unsigned i = 0; i < 32; ++i) out[i] = (uint8_t)(state[i / 4] >> (24 - i % 4 * 8));
 }

@@ -85,7 +85,8 @@ Bytes scratch(size_t size) {
 static int nibble(char digit) { return digit <= '9' ? digit - '0' : digit - 'a' + 10; }
 
 static Bytes from_hex(Json value) {
-  if (!value || *value++ != '"') refuse("BAD_REQUEST", "bytes are missing");
+  if (!value || *value != '"') refuse("BAD_REQUEST", "bytes are missing");
+  ++value;
   const Bytes out = scratch(strspn(value, "0123456789abcdef") / 2);
   for (size_t i = 0; i < out.size; ++i, value += 2) {
     out.data[i] = (uint8_t)(nibble(value[0]) * 16 + nibble(value[1]));
