@@ -13,8 +13,8 @@ static void keccak(uint64_t lanes[25]) {
     for (int i = 0; i < 25; ++i) parity[i % 5] ^= lanes[i];
     for (int i = 0; i < 25; ++i) lanes[i] ^= parity[(i + 4) % 5] ^ left(parity[(i + 1) % 5], 1);
     moved[0] = lanes[0];
-    for (int t = 0, x = 1, y = 0; t < 24; ++t) {
-      const int new_y = (2 * x + 3 * y) % 5;
+    for (unsigned t = 0, x = 1, y = 0; t < 24; ++t) {
+      const unsigned new_y = (2 * x + 3 * y) % 5;
       moved[y + 5 * new_y] = left(lanes[x + 5 * y], (t + 1) * (t + 2) / 2 % 64);
       x = y;
       y = new_y;
@@ -23,8 +23,8 @@ static void keccak(uint64_t lanes[25]) {
       const uint64_t* const row = moved + (i - i % 5);
       lanes[i] = moved[i] ^ (~row[(i + 1) % 5] & row[(i + 2) % 5]);
     }
-    for (int j = 0; j < 7; ++j) {
-      lanes[0] ^= (uint64_t)(feedback & 1) << ((1U << (unsigned)j) - 1);
+    for (unsigned j = 0; j < 7; ++j) {
+      lanes[0] ^= (uint64_t)(feedback & 1) << ((1U << j) - 1);
       feedback = feedback << 1 ^ (feedback >> 7) * 0x171;
     }
   }
