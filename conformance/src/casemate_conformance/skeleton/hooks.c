@@ -4,6 +4,7 @@
 
 #define HOOK() refuse("UNSUPPORTED", __func__)
 
+// NOLINTBEGIN(misc-unused-parameters): an empty hook uses none
 #ifdef __GNUC__
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #endif
@@ -76,3 +77,4 @@ Bytes runtime_output(uint64_t call) { HOOK(); }
 void runtime_host_read(uint64_t address, Bytes into) { HOOK(); }
 
 void runtime_host_write(uint64_t address, Bytes data) { HOOK(); }
+// NOLINTEND(misc-unused-parameters)
