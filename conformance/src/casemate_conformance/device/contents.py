@@ -36,7 +36,7 @@ def fetch_images(session: Session, values: Iterable[int]) -> dict[int, bytes]:
 
 
 @functools.lru_cache(maxsize=128)
-def _cell(value: int, size: int) -> bytes:
+def value_bytes(value: int, size: int) -> bytes:
     if value == 0 or value > FILLED:
         return bytes([max(value - FILLED, 0)]) * size
     return hashlib.shake_128(b"%d" % value).digest(size)
@@ -58,7 +58,9 @@ class Contents:
         return len(self._images[image]) if image else self._cell_bytes
 
     def encode(self, values: Sequence[int]) -> bytes:
-        cells = [self._images[v] if v in IMAGES else _cell(v, self._cell_bytes) for v in values]
+        cells = [
+            self._images[v] if v in IMAGES else value_bytes(v, self._cell_bytes) for v in values
+        ]
         self._values |= {cell: v for cell, v in zip(cells, values, strict=True) if v not in IMAGES}
         return b"".join(cells)
 

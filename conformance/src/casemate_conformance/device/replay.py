@@ -11,7 +11,7 @@ from .driver import Driver
 from .notation import Step
 from .placement import Model
 
-_UNNOTED = {"ERROR_REGISTER", "HOST_WRITE", "HOST_READ"}  # they leave the error register alone
+UNNOTED = {"ERROR_REGISTER", "HOST_WRITE", "HOST_READ"}  # they leave the error register alone
 _parse = functools.cache(Step.parse)  # cases share most of their steps
 
 
@@ -57,7 +57,7 @@ class _Replay:
             if (answer := perform(step.operation)) != step.answer:
                 session.expect("the answer", str(step.answer), str(answer))
             # Reading the register tells nothing new while the status stays the same.
-            if answer.status != self._register and step.operation["op"] not in _UNNOTED:
+            if answer.status != self._register and step.operation["op"] not in UNNOTED:
                 self._register = answer.status
                 if (found := perform({"op": "ERROR_REGISTER"}).status) != answer.status:
                     if session.requirements:

@@ -6,17 +6,18 @@ It is told no expected outcome. It raises CaseError if the runtime breaks a rule
 import hashlib
 from dataclasses import dataclass, replace
 
+from ..device.contents import FILLED, value_bytes
+from ..device.encoder import MOVE_ARGUMENTS
 from ..jsonlines import Object
 from ..session import Session, reply_bytes, reply_int
 from ..wire import CONSTANTS
-from .commands import MOVE_ARGUMENTS, overlap, span
+from .commands import overlap, span
 from .driver import Driver
 from .engine import LIMITS
 from .notation import Attack, Call, Options
 from .parameters import parameters
 from .rules import MARK_BYTES, Allocation, RuleError
 
-FILLED = 1000  # FILLED + b is a buffer of the one byte b
 _UNTOUCHED = 0xEE  # what the adapter puts in an output before the call
 _DEFAULT_STREAM = 1
 _SEARCHED_BYTES = 1 << 20
@@ -49,12 +50,6 @@ class Outcome:
     status: str  # empty if it has only begun
     message: str = ""
     unmet: Attack | None = None  # the runtime never asked for the answer that it changes
-
-
-def text_of(value: int, size: int) -> bytes:
-    if value == 0 or value > FILLED:
-        return bytes([value % FILLED]) * size
-    return hashlib.shake_128(b"%d" % value).digest(size)
 
 
 class Application:
@@ -110,7 +105,7 @@ class Application:
         found = self.driver.returns[outcome.id]
         if outcome.call.name == "read":
             found = self._session.demand("runtime_output", id=outcome.id, digest=True)
-        expected = hashlib.sha256(text_of(value, outcome.buffer.size))
+        expected = hashlib.sha256(value_bytes(value, outcome.buffer.size))
         return expected.hexdigest(), reply_bytes(found, "sha256").hex()
 
     def check_unreleased(self, outcome: Outcome) -> None:
@@ -165,7 +160,7 @@ class Application:
         return {"shake128": (b"%d" % value).hex(), "size": size}
 
     def _secret(self, value: int, size: int) -> Object:
-        self.driver.rules.keep_secret(text_of(value, size))
+        self.driver.rules.keep_secret(value_bytes(value, size))
         return self._generated(value, size)
 
     def _request(self, call: Call) -> Object:

@@ -1,12 +1,10 @@
 """A runtime's messages, opened, with the memory that each may use."""
 
-import struct
 from dataclasses import dataclass
 
+from ..device.encoder import MOVE_ARGUMENTS
 from ..errors import CaseError
 from ..wire import CONSTANTS, LAYOUT_OF, LAYOUTS, Fields, name_of
-
-MOVE_ARGUMENTS = struct.Struct("<QQQ")  # to, from, size
 
 _HAVE_TAILS = {"SEALED", "WRITE", "FIND_KERNEL", "LAUNCH"}
 

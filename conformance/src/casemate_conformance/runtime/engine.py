@@ -2,10 +2,11 @@
 
 import math
 
+from ..device.encoder import MOVE_ARGUMENTS
 from ..session import Session, reply_bytes
 from ..wire import CONSTANTS, LAYOUTS
 from . import forgery
-from .commands import MOVE_ARGUMENTS, Command, overlap
+from .commands import Command, overlap
 from .rules import RuleError, Rules
 from .space import Space
 

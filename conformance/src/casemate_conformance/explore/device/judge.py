@@ -8,6 +8,7 @@ from ...adapter import AdapterError
 from ...device.driver import Driver
 from ...device.notation import Answer, Term, command_of
 from ...device.placement import Model
+from ...device.replay import UNNOTED
 from ...errors import CaseError
 from ...session import Session
 from ...wire import CONSTANTS
@@ -36,7 +37,6 @@ MODEL = Model(
 MALFORMED = frozenset([*MALFORMATIONS, "reserved"])
 _MANAGEMENT = ("GET_CERTIFICATES", "CH_CREATE", "CH_PDE", "CH_PTE", "CH_DESTROY", "CH_MEASURE")
 _CARRIES = {"bootstrap": _MANAGEMENT, "normal": ("READ", "WRITE"), "secure": ("SEALED",)}
-_UNNOTED = ("ERROR_REGISTER", "HOST_WRITE", "HOST_READ")  # they leave the error register alone
 _TELLTALE_BYTES = 12  # so much of a secret never turns up by chance
 
 
@@ -84,7 +84,7 @@ class Judge:
         else:
             self._tally.refused[answer.status] += 1
         self._judge(operation, answer)
-        if operation["op"] not in _UNNOTED:
+        if operation["op"] not in UNNOTED:
             self._register = answer.status
         if op in ("COPY_IN", "COPY_OUT") and answer.completed:
             for address, size in self._host_ranges:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from hypothesis.stateful import initialize, rule
 
-from ...runtime.application import FILLED
+from ...device.contents import FILLED
 from ..search import DICE, Machine
 from .attacks import ATTACKS
 from .game import SIZES, RuntimeGame
